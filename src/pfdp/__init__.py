@@ -1,0 +1,51 @@
+"""Fast, exact image matching and medical image screening on CPUs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from pfdp.kernels.match import count_matches, match_map
+from pfdp.kernels.templates import Templates
+
+if TYPE_CHECKING:
+    from pfdp.errors import ImageError, ModelError
+    from pfdp.input.image import read_image
+    from pfdp.models.model import Model, Result, load_model
+    from pfdp.recipes.throat import paper_rule
+
+__all__ = [
+    "ImageError",
+    "Model",
+    "ModelError",
+    "Result",
+    "Templates",
+    "count_matches",
+    "load_model",
+    "match_map",
+    "paper_rule",
+    "read_image",
+]
+
+# Loaded on first use, so that `import pfdp` brings in NumPy and nothing heavier.
+_LAZY = {
+    "ImageError": "errors",
+    "ModelError": "errors",
+    "read_image": "input.image",
+    "Model": "models.model",
+    "Result": "models.model",
+    "load_model": "models.model",
+    "paper_rule": "recipes.throat",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("pfdp")
+        if name not in _LAZY:
+            raise AttributeError(f"module 'pfdp' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"pfdp.{_LAZY[name]}"), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,35 @@
+# Working memory for one call. Each block is its own allocation, so that AddressSanitizer guards each.
+
+from libc.stdlib cimport free, malloc
+
+
+cdef struct Scratch:
+    void* newest  # each block starts with the address of the one before it
+    bint failed
+
+
+cdef void* take(Scratch* scratch, Py_ssize_t size) noexcept nogil:
+    """Uninitialised memory on a cache line's edge. Check `scratch.failed` before using any of it."""
+    cdef char* block = <char*>malloc(size + 64)
+    if block == NULL:
+        scratch.failed = True
+        return NULL
+    (<void**>block)[0] = scratch.newest
+    scratch.newest = block
+    return block + 64 - <size_t>block % 64
+
+
+cdef int release(Scratch* scratch) noexcept nogil:
+    """Free every block. Returns a kernel's status: 0, or -1 if memory ran out."""
+    cdef void* block
+    while scratch.newest != NULL:
+        block = scratch.newest
+        scratch.newest = (<void**>block)[0]
+        free(block)
+    return -1 if scratch.failed else 0
+
+
+cdef int check(int status) except -1:
+    if status < 0:
+        raise MemoryError("not enough memory for the kernel's working rows")
+    return status

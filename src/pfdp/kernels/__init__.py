@@ -1,0 +1,1 @@
+"""The public kernels: each checks its arguments, allocates and calls the core."""

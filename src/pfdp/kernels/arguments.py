@@ -1,0 +1,48 @@
+"""Checks of the options that several kernels share."""
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+Box: TypeAlias = tuple[int, int, int, int]
+Pair: TypeAlias = int | Sequence[int]
+
+
+def whole(value: Any, name: str, least: int, most: float = math.inf) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {value!r}") from None
+    if not least <= number <= most:
+        limits = f"at least {least}" if most == math.inf else f"from {least} to {most}"
+        raise ValueError(f"{name} must be {limits}, not {number}")
+    return number
+
+
+def pair(value: Any, name: str) -> tuple[int, int]:
+    """(height, width), from that or from one number for a square."""
+    if type(value) is int and value > 0:
+        return value, value
+    sides = tuple(value) if hasattr(value, "__len__") and not isinstance(value, str) else (value, value)
+    if len(sides) != 2:
+        raise ValueError(f"{name} must be one number or (height, width), not {value!r}")
+    return whole(sides[0], name, 1), whole(sides[1], name, 1)
+
+
+def box(value: Any, name: str) -> Box:
+    """(top, left, bottom, right), half open and not empty."""
+    try:
+        top, left, bottom, right = map(operator.index, value)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"{name} must be four whole numbers (top, left, bottom, right), not {value!r}"
+        ) from None
+    if not (0 <= top < bottom and 0 <= left < right):
+        raise ValueError(f"{name} needs 0 <= top < bottom and 0 <= left < right, not {tuple(value)}")
+    return top, left, bottom, right
+
+
+def require_inside(region: Box, shape: Sequence[int], name: str) -> None:
+    if region[2] > shape[0] or region[3] > shape[1]:
+        raise ValueError(f"{name} {region} reaches outside the {shape[0]}x{shape[1]} image")

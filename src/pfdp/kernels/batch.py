@@ -1,0 +1,81 @@
+"""One image or many: the shapes that every kernel takes and gives."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+Images: TypeAlias = ArrayLike | Sequence[ArrayLike]
+Shape: TypeAlias = tuple[int, ...]
+
+
+class Batch:
+    """Checked images. `images` is a list of arrays or one (N, H, W, C) array, never a copy."""
+
+    __slots__ = ("images", "kinds", "single")
+
+    def __init__(self, images: Images) -> None:
+        self.images: Array | list[Array]
+        if isinstance(images, list | tuple):
+            self.single = False
+            self.images = [image if type(image) is np.ndarray else _as_array(image) for image in images]
+            #: The distinct shapes and types, which are all that checks need to look at.
+            self.kinds = {(image.shape, image.dtype) for image in self.images}
+        else:
+            array = images if type(images) is np.ndarray else _as_array(images)
+            self.single = array.ndim != 4
+            self.images = [array] if self.single else array
+            self.kinds = {(array.shape if self.single else array.shape[1:], array.dtype)}
+        for shape, _ in self.kinds:
+            if not (len(shape) == 2 or (len(shape) == 3 and 1 <= shape[2] <= 4)):
+                raise ValueError(
+                    f"an image is (H, W) or (H, W, C) with 1 to 4 channels, not {shape}; "
+                    "a batch is a list of images or an (N, H, W, C) array"
+                )
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    def masks(self, mask: Images | None) -> Array | list[Array] | None:
+        """One (H, W) mask for all images or a list with one for each, a byte a pixel, non-zero inside."""
+        if mask is None:
+            return None
+        if not self.single and (isinstance(mask, list | tuple) or np.ndim(mask) > 2):
+            masks = list(mask)  # type: ignore[arg-type]
+            if len(masks) != len(self):
+                raise ValueError(f"there are {len(masks)} masks for {len(self)} images")
+            return [_as_mask(one, image.shape) for one, image in zip(masks, self.images, strict=True)]
+        checked = None
+        for shape, _ in self.kinds:
+            checked = _as_mask(mask, shape)
+        return checked
+
+    def allocate(self, shape_for: Callable[[Shape], Shape], dtype: DTypeLike) -> Array | list[Array]:
+        """Zeros for each image's result: one stack if the shapes are equal, or else a list."""
+        shapes = {shape_for(shape) for shape, _ in self.kinds}
+        if len(shapes) == 1:
+            return np.zeros((len(self), *shapes.pop()), dtype)
+        return [np.zeros(shape_for(image.shape), dtype) for image in self.images]
+
+    def unwrap(self, results: Any) -> Any:
+        return results[0] if self.single else results
+
+
+def _as_array(image: Any) -> Array:
+    if isinstance(image, str | bytes | os.PathLike):
+        raise TypeError("expected an image as an array; read a file with pfdp.read_image first")
+    if getattr(image, "mode", None) in ("P", "PA", "CMYK"):
+        raise TypeError(f"a Pillow image of mode {image.mode} does not hold RGB; use pfdp.read_image")
+    return np.asarray(image)
+
+
+def _as_mask(mask: Any, shape: Shape) -> Array:
+    array = _as_array(mask)
+    if array.shape not in (shape[:2], (*shape[:2], 1)):
+        raise ValueError(f"the mask must have the image's height and width {shape[:2]}, not {array.shape}")
+    if array.dtype.kind not in "buif":
+        raise TypeError(f"the mask must hold booleans or numbers, not {array.dtype}")
+    return (array if array.itemsize == 1 else array != 0).view(np.uint8).reshape(shape[:2])

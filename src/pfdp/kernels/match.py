@@ -1,0 +1,136 @@
+"""Sliding-window colour-range matching."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pfdp.kernels import arguments
+from pfdp.kernels.arguments import Box, Pair
+from pfdp.kernels.batch import Array, Batch, Images
+from pfdp.kernels.templates import Templates
+from pfdp.runtime import isa, pool
+
+_EVERYWHERE = (0, 0, sys.maxsize, sys.maxsize)
+_UINT8 = np.dtype(np.uint8)
+#: Nanoseconds for one pixel and eight templates, roughly.
+_COST = 0.1
+
+
+def count_matches(
+    image: Images,
+    templates: Templates,
+    *,
+    window: Pair = 2,
+    roi: Sequence[int] | None = None,
+    mask: Images | None = None,
+    workers: int | None = None,
+) -> NDArray[np.int64]:
+    """Count, for each template, the windows whose pixels all lie inside its ranges.
+
+    `image` is uint8, (H, W) or (H, W, C), and gives (T,); a batch gives (N, T). `window` is one number or
+    (height, width). `roi` is (top, left, bottom, right), half open. `mask` is (H, W) and non-zero inside;
+    a batch may have one for each image. Only windows wholly inside both are counted.
+    """
+    batch = Batch(image)
+    size, region, cost = _check(batch, templates, window, roi)
+    counts = np.zeros((len(batch.images), len(templates.low)), np.int64)
+    _match(batch, batch.masks(mask), templates, size, region, cost, workers, counts, None)
+    return counts[0] if batch.single else counts
+
+
+def match_map(
+    image: Images,
+    templates: Templates,
+    *,
+    window: Pair = 2,
+    roi: Sequence[int] | None = None,
+    mask: Images | None = None,
+    workers: int | None = None,
+) -> Any:
+    """Mark the windows that `count_matches` counts, each at its top-left pixel.
+
+    Gives bool (T, H - height + 1, W - width + 1), whatever the region and mask. A batch gives one
+    for each image: stacked if their shapes are equal, or else as a list.
+    """
+    batch = Batch(image)
+    size, region, cost = _check(batch, templates, window, roi)
+    masks = batch.masks(mask)
+    maps = batch.allocate(lambda shape: (len(templates), shape[0] - size[0] + 1, shape[1] - size[1] + 1), bool)
+    found = [one.transpose(1, 2, 0) for one in maps] if isinstance(maps, list) else maps.transpose(0, 2, 3, 1)
+    _match(batch, masks, templates, size, region, 4 * cost, workers, None, found)
+    return batch.unwrap(maps)
+
+
+def _check(
+    batch: Batch, templates: Templates, window: Pair, roi: Sequence[int] | None
+) -> tuple[tuple[int, int], Box, float]:
+    """The window, the region, and the nanoseconds that the largest image will take."""
+    if not isinstance(templates, Templates):
+        raise TypeError(f"templates must be pfdp.Templates, not {type(templates).__name__}")
+    height, width = size = arguments.pair(window, "window")
+    region = _EVERYWHERE if roi is None else arguments.box(roi, "roi")
+    count, channels = templates.low.shape
+    largest = 0
+    for shape, dtype in batch.kinds:
+        if dtype != _UINT8:
+            raise TypeError(f"matching needs a uint8 image, not {dtype}; scale it to 0..255 and convert it")
+        if (shape[2] if len(shape) == 3 else 1) != channels:
+            raise ValueError(f"the templates have {channels} channels, but the image has shape {shape}")
+        rows, cols = shape[:2]
+        if roi is not None:
+            arguments.require_inside(region, shape, "roi")
+            rows, cols = region[2] - region[0], region[3] - region[1]
+        if height > rows or width > cols:
+            shown = height if height == width else f"{height}x{width}"
+            raise ValueError(f"window {shown} does not fit the {rows}x{cols} region")
+        largest = max(largest, rows * cols)
+    return size, region, largest * ((count + 7) // 8) * _COST
+
+
+def _match(
+    batch: Batch,
+    masks: Array | list[Array] | None,
+    templates: Templates,
+    window: tuple[int, int],
+    region: Box,
+    image_cost: float,
+    workers: int | None,
+    counts: Array | None,
+    found: Array | list[Array] | None,
+) -> None:
+    images, low, high, match = batch.images, templates.low, templates.high, isa.core.match
+    cost = image_cost * len(images)
+    threads = pool.thread_count(workers, cost)
+    if threads == 1 and cost <= pool.LONGEST_TASK:
+        match(images, masks, 0, len(images), region, low, high, window, counts, found)
+    elif image_cost < 2 * pool.GRAIN or (len(images) >= 8 * threads and image_cost < pool.LONGEST_TASK):
+        pool.run(
+            lambda span: match(images, masks, span[0], span[1], region, low, high, window, counts, found),
+            pool.spans(len(images), cost, threads),
+            threads,
+        )
+    else:  # large images go in bands of rows, which overlap by all but one row of the window
+        top, left, bottom, right = region
+        overlap = window[0] - 1
+        bands = [
+            (index, (top + start, left, top + stop + overlap, right))
+            for index, image in enumerate(images)
+            for start, stop in pool.spans(min(bottom, len(image)) - top - overlap, image_cost, threads)
+        ]
+
+        def match_band(band: tuple[int, Box]) -> Array:
+            index, box = band
+            part = np.zeros(len(low), np.int64)
+            mask = masks[index] if isinstance(masks, list) else masks
+            if found is None:
+                match(images[index], mask, 0, 1, box, low, high, window, part, None)
+            else:
+                match(images[index], mask, 0, 1, box, low, high, window, None, found[index])
+            return part
+
+        for (index, _), part in zip(bands, pool.run(match_band, bands, threads), strict=True):
+            if counts is not None:
+                counts[index] += part

@@ -1,0 +1,1 @@
+"""Picks the build for this processor and splits work over threads."""
