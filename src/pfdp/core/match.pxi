@@ -236,8 +236,10 @@ cdef api int match_windows(
                 if found != NULL:
                     skipped = max(height - 1 - top, 0)  # a run that ends in these rows is too short
                     row = top + skipped - (height - 1)
-                    spread_bits(bits + skipped * pitch, rows - skipped, image.cols - width + 1, pitch, members,
-                                found, found.data + template * found.channel_stride + row * found.row_stride)
+                    spread_bits(
+                        bits + skipped * pitch, rows - skipped, image.cols - width + 1, pitch, members, found,
+                        found.data + template * found.channel_stride + row * found.row_stride,
+                    )
             top += rows
         first += 8 * groups
     return release(&scratch)

@@ -11,7 +11,7 @@ cdef struct View:
 
 
 cdef Py_ssize_t describe(object array, View* view) except? -1:
-    """Fill `view` from an array of up to three axes, or from a stack's first image; returns the stack's stride.
+    """Fill `view` from an array of up to three axes, or a stack's first image. Returns the stack's stride.
 
     The caller keeps the array alive.
     """

@@ -46,3 +46,10 @@ def box(value: Any, name: str) -> Box:
 def require_inside(region: Box, shape: Sequence[int], name: str) -> None:
     if region[2] > shape[0] or region[3] > shape[1]:
         raise ValueError(f"{name} {region} reaches outside the {shape[0]}x{shape[1]} image")
+
+
+def require_window_fits(window: tuple[int, int], rows: int, cols: int) -> None:
+    height, width = window
+    if height > rows or width > cols:
+        shown = height if height == width else f"{height}x{width}"
+        raise ValueError(f"window {shown} does not fit the {rows}x{cols} region")

@@ -43,7 +43,7 @@ class Batch:
         """One (H, W) mask for all images or a list with one for each, a byte a pixel, non-zero inside."""
         if mask is None:
             return None
-        if not self.single and (isinstance(mask, list | tuple) or np.ndim(mask) > 2):
+        if not self.single and (isinstance(mask, list | tuple) or _as_array(mask).ndim > 2):
             masks = list(mask)  # type: ignore[arg-type]
             if len(masks) != len(self):
                 raise ValueError(f"there are {len(masks)} masks for {len(self)} images")

@@ -58,7 +58,9 @@ def match_map(
     batch = Batch(image)
     size, region, cost = _check(batch, templates, window, roi)
     masks = batch.masks(mask)
-    maps = batch.allocate(lambda shape: (len(templates), shape[0] - size[0] + 1, shape[1] - size[1] + 1), bool)
+    maps = batch.allocate(
+        lambda shape: (len(templates), shape[0] - size[0] + 1, shape[1] - size[1] + 1), bool
+    )
     found = [one.transpose(1, 2, 0) for one in maps] if isinstance(maps, list) else maps.transpose(0, 2, 3, 1)
     _match(batch, masks, templates, size, region, 4 * cost, workers, None, found)
     return batch.unwrap(maps)
@@ -70,7 +72,7 @@ def _check(
     """The window, the region, and the nanoseconds that the largest image will take."""
     if not isinstance(templates, Templates):
         raise TypeError(f"templates must be pfdp.Templates, not {type(templates).__name__}")
-    height, width = size = arguments.pair(window, "window")
+    size = arguments.pair(window, "window")
     region = _EVERYWHERE if roi is None else arguments.box(roi, "roi")
     count, channels = templates.low.shape
     largest = 0
@@ -83,9 +85,7 @@ def _check(
         if roi is not None:
             arguments.require_inside(region, shape, "roi")
             rows, cols = region[2] - region[0], region[3] - region[1]
-        if height > rows or width > cols:
-            shown = height if height == width else f"{height}x{width}"
-            raise ValueError(f"window {shown} does not fit the {rows}x{cols} region")
+        arguments.require_window_fits(size, rows, cols)
         largest = max(largest, rows * cols)
     return size, region, largest * ((count + 7) // 8) * _COST
 

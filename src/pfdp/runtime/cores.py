@@ -40,5 +40,5 @@ def _groups(root: str, membership: str) -> Iterator[str]:
 
 
 def _read(path: str) -> str:
-    with open(path) as file:  # noqa: PTH123 - pathlib would slow the import
+    with open(path) as file:  # pathlib would slow the import
         return file.read()

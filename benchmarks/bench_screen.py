@@ -1,0 +1,50 @@
+import subprocess
+import sys
+
+import cv2
+import pytest
+from PIL import Image
+
+import pfdp
+from benchmarks import inputs, peers
+
+
+@pytest.mark.parametrize("quality", [75, 90])
+@pytest.mark.contenders("pfdp", "OpenCV", "OpenCV, decoding alone at 1/8")
+def test_large_jpeg(race, tmp_path, quality):
+    path, model = tmp_path / "photo.jpg", pfdp.paper_rule(inputs.patches())
+    Image.fromarray(inputs.mosaic(inputs.photos(), 3000, 4000)).save(path, quality=quality)
+
+    def opencv():
+        image = cv2.resize(cv2.imread(path, cv2.IMREAD_COLOR_RGB), (256, 256), interpolation=cv2.INTER_AREA)
+        return any(peers.opencv_counts(image[20:160, 20:160], model.features.templates, 2))
+
+    contenders = {
+        "pfdp": lambda: model.screen(path, workers=1),
+        "OpenCV": opencv,
+        "OpenCV, decoding alone at 1/8": lambda: cv2.imread(path, cv2.IMREAD_REDUCED_COLOR_8),
+    }
+    race(
+        f"12 MP JPEG (quality {quality}, {path.stat().st_size / 1e6:.1f} MB) to the paper's verdict",
+        contenders,
+    )
+
+
+@pytest.mark.contenders("pfdp", "two threads")
+def test_the_papers_job(race, tmp_path):
+    for name, images in [
+        ("photos", inputs.photos()[[n % 271 for n in range(800)]]),
+        ("patches", inputs.patches()),
+    ]:
+        (tmp_path / name).mkdir()
+        for number, image in enumerate(images):
+            Image.fromarray(image).save(tmp_path / name / f"{number}.jpg", quality=95)
+
+    def command(workers):
+        words = f"-m pfdp screen photos --patches patches --out out.csv --workers {workers}".split()
+        subprocess.run([sys.executable, *words], cwd=tmp_path, check=True, capture_output=True)
+
+    race(
+        "The paper's job: 800 JPEGs of 256x256, whole process",
+        {"pfdp": lambda: command(1), "two threads": lambda: command(2)},
+    )

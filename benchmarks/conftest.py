@@ -1,0 +1,32 @@
+import cv2
+import pytest
+
+from benchmarks import inputs
+from pfdp.runtime import isa
+
+cv2.setNumThreads(1)
+
+
+@pytest.fixture
+def race(benchmark, contender):
+    """Times this test's contender at `work`. Contenders at the same work share a row of the table."""
+
+    def run(work, functions, **notes):
+        benchmark.group = work
+        benchmark.extra_info.update(contender=contender, **notes)
+        return benchmark(functions[contender])
+
+    return run
+
+
+def pytest_generate_tests(metafunc):
+    if marker := metafunc.definition.get_closest_marker("contenders"):
+        metafunc.parametrize("contender", marker.args)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "contenders: the names that `race` chooses among")
+
+
+def pytest_benchmark_update_machine_info(config, machine_info):
+    machine_info.update(build=isa.name, images="real" if inputs.DATA else "synthetic")

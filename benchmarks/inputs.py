@@ -1,0 +1,35 @@
+"""Images to time: real ones from PFDP_DATA where that is set, and synthetic ones otherwise."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import pfdp
+from pfdp.cli.synthetic import SPOT, draw_throat
+from pfdp.input.folders import image_paths
+
+DATA = Path(os.environ["PFDP_DATA"]) if os.environ.get("PFDP_DATA") else None
+SIZES = {"224x224": (224, 224), "1024x1024": (1024, 1024), "12 MP": (3000, 4000)}
+
+
+@cache
+def photos():
+    """271 throat photos at 256x256."""
+    if DATA is None:
+        return np.stack([draw_throat(seed % 2, seed) for seed in range(271)])
+    return np.stack([pfdp.read_image(path, 256) for path in image_paths(DATA / "throat")])
+
+
+@cache
+def patches():
+    if DATA is None:
+        return [draw_throat(True, seed)[SPOT[0] : SPOT[2], SPOT[1] : SPOT[3]] for seed in range(5)]
+    return [pfdp.read_image(path) for path in image_paths(DATA / "throat_patches")]
+
+
+def mosaic(tiles, height, width):
+    down, across = -(-height // tiles.shape[1]), -(-width // tiles.shape[2])
+    chosen = tiles[np.arange(down * across).reshape(down, across) % len(tiles)]
+    return np.ascontiguousarray(np.vstack([np.hstack(row) for row in chosen])[:height, :width])

@@ -1,0 +1,25 @@
+"""The same work, done the best way that other libraries offer."""
+
+import cv2
+import numpy as np
+
+
+def opencv_counts(image, templates, window):
+    kernel = np.ones((window, window), np.uint8)
+    border = {"borderType": cv2.BORDER_CONSTANT, "borderValue": 0}  # whole windows only
+    return [
+        cv2.countNonZero(cv2.erode(cv2.inRange(image, low, high), kernel, **border))
+        for low, high in zip(templates.low, templates.high, strict=True)
+    ]
+
+
+def printed_loop(image, templates, window):
+    """The paper's listing, less its slips: Python visits every window for every template."""
+    counts = [0] * len(templates)
+    for index, (low, high) in enumerate(zip(templates.low, templates.high, strict=True)):
+        for row in range(image.shape[0] - window + 1):
+            for col in range(image.shape[1] - window + 1):
+                parts = [image[row : row + window, col : col + window, channel] for channel in range(3)]
+                if all(np.min(part) >= low[c] and np.max(part) <= high[c] for c, part in enumerate(parts)):
+                    counts[index] += 1
+    return counts

@@ -1,0 +1,58 @@
+"""Rewrites the tables in docs/benchmarks.md: python -m benchmarks.table RESULTS.json PAGE.md"""
+
+import json
+import re
+import sys
+from collections import defaultdict
+from importlib.metadata import version
+from pathlib import Path
+
+OURS, THREADED = "pfdp", "two threads"
+
+
+def duration(seconds):
+    unit, scale = next(pair for pair in [("s", 1), ("ms", 1e3), ("µs", 1e6)] if seconds * pair[1] >= 1)
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def row(work, entries):
+    times = {name: entry["stats"]["median"] for name, entry in entries.items()}
+    ours, threaded = times.pop(OURS), times.pop(THREADED, None)
+    cells = [
+        work,
+        duration(ours),
+        "<br>".join(f"{name}: {duration(time)}" for name, time in times.items()),
+        "<br>".join(f"{time / ours:.1f}x" for time in times.values()),
+        f"{ours / threaded:.2f}x" if threaded else "",
+        entries[OURS]["extra_info"].get("memory", ""),
+    ]
+    return "| " + " | ".join(cells) + " |"
+
+
+def main(results, page):
+    results, text = json.loads(Path(results).read_text()), Path(page).read_text(encoding="utf-8")
+    machine = results["machine_info"]
+    versions = ", ".join(f"{name} {version(name)}" for name in ["numpy", "pillow", "opencv-python-headless"])
+    caption = (
+        f"{machine['cpu']['brand_raw']} (family {machine['cpu'].get('family')}), {machine['cpu']['count']} cores, "
+        f"{machine['build']} build, {machine['images']} images; Python {machine['python_version']}, {versions}."
+    )
+    sections = defaultdict(lambda: defaultdict(dict))
+    for entry in results["benchmarks"]:
+        section = re.search(r"bench_(\w+)\.py", entry["fullname"])[1]
+        sections[section][entry["group"]][entry["extra_info"]["contender"]] = entry
+    for section, works in sections.items():
+        head = [
+            "| Work | pfdp | Peer | Peer / pfdp | Gain from two threads | Extra memory |",
+            "|---" * 6 + "|",
+        ]
+        table = "\n".join([*head, *(row(*work) for work in works.items()), "", caption])
+        print(f"\n{table}")
+        start = f"<!-- {section} -->\n"
+        before, after = text.split(start)
+        text = f"{before}{start}{table}\n{after[after.index('<!-- end -->') :]}"
+    Path(page).write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,3 @@
+from pfdp.cli.main import main
+
+main(prog_name="pfdp")

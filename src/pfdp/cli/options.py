@@ -1,0 +1,55 @@
+"""Options and checks that several commands share."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pfdp.input.folders import image_paths
+
+
+class Numbers(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    """Numbers between commas, colons or x's, such as 2x3. One alone stays a number."""
+
+    name = "numbers"
+
+    def __init__(self, kind: type = int) -> None:
+        self.kind = kind
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            numbers = tuple(map(self.kind, re.split("[,:x]", value)))
+        except ValueError:
+            self.fail(f"expected {'whole ' * (self.kind is int)}numbers between commas, not {value!r}")
+        return numbers if len(numbers) > 1 else numbers[0]
+
+
+paths = click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, readable=False))
+workers = click.option("--workers", type=click.IntRange(1), help="Threads to use.  [default: all cores]")
+window = click.option("--window", type=Numbers(), metavar="N|HxW", help="Window size.  [default: 2]")
+OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that the user set, so that defaults live in the Python functions alone."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def ending(path: Path, option: str, allowed: Sequence[str]) -> str:
+    found = path.suffix.lower().lstrip(".")
+    if found not in allowed:
+        raise click.UsageError(f"{option} must end in .{' or .'.join(allowed)}, not {os.fspath(path)!r}")
+    return found
+
+
+def images_in(places: Sequence[str]) -> Iterator[str]:
+    """Every image among files and folders; an error at once if there is none."""
+    found = (path for place in places for path in image_paths(place))
+    first = next(found, None)
+    if first is None:
+        raise ValueError(f"there are no images in {', '.join(places)}")
+    return chain([first], found)

@@ -1,0 +1,86 @@
+"""Rows as a table for people, or as CSV or JSON Lines for programs."""
+
+from __future__ import annotations
+
+import csv
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import IO, TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from pfdp.models.model import Model, Result
+
+T = TypeVar("T")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def printable(text: str) -> str:
+    """Text that cannot move a terminal's cursor or break a line."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def progress(items: Iterable[T], total: Callable[[], int], unit: str = " images") -> Iterable[T]:
+    """A bar on standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, total=total(), unit=unit, leave=False)
+
+
+def csv_writer(file: IO[str], header: Sequence[str]) -> Callable[[Sequence[Any]], None]:
+    """Writes rows that start with a path, such that a spreadsheet takes no text for a formula."""
+    plain = csv.writer(file)
+    # Where the spreadsheet splits on semicolons or tabs, those would start a new cell.
+    quoted = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+
+    def write(row: Sequence[Any]) -> None:
+        cells = list(row)
+        writer = plain
+        for index, cell in enumerate(cells):
+            if isinstance(cell, str):
+                if cell.lstrip().startswith(_FORMULA_STARTS):
+                    cells[index] = ("'" if index else "./") + cell  # the path still opens its file
+                if ";" in cell or "\t" in cell:
+                    writer = quoted
+        writer.writerow(cells)
+
+    write(header)
+    return write
+
+
+def write_csv(file: IO[str], model: Model, results: Iterable[Result]) -> Iterator[Result]:
+    names = model.features.names
+    write = csv_writer(file, ["path", "label", "score", "problem", *(f"count_{name}" for name in names)])
+    for result in results:
+        write([result.path, result.label, result.score, result.problem, *map(result.counts.get, names)])
+        yield result
+
+
+def write_jsonl(file: IO[str], model: Model, results: Iterable[Result]) -> Iterator[Result]:
+    for result in results:
+        keys = ("path", "label", "score", "problem", "reasons", "counts")
+        file.write(json.dumps({key: getattr(result, key) for key in keys}) + "\n")
+        yield result
+
+
+def write_table(file: IO[str], model: Model, results: Iterable[Result]) -> Iterator[Result]:
+    """The path comes last, so that the columns line up without knowing the rows to come."""
+    width = max(len("problem"), *map(len, model.classes))
+    write: Callable[..., None] = print
+    if file.isatty():
+        from tqdm import tqdm
+
+        write = tqdm.write  # keeps the progress bar below the rows
+    write(f"{'label':<{width}}  score  path", file=file)
+    for result in results:
+        if result.problem:
+            line = f"{'problem':<{width}}      -  {result.problem}"
+        else:
+            line = f"{result.label:<{width}}  {result.score:5.2f}  {result.path}"
+        write(printable(line), file=file)
+        yield result
+
+
+WRITERS = {"table": write_table, "csv": write_csv, "jsonl": write_jsonl}

@@ -1,0 +1,1 @@
+"""Steps from an image to numbers. Fitting and screening call the same ones."""

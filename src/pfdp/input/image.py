@@ -1,0 +1,164 @@
+"""Reads an image file as upright 8-bit sRGB."""
+
+import io
+import math
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image
+
+from pfdp.errors import ImageError, MissingExtraError
+from pfdp.input import colour, formats
+from pfdp.kernels import arguments
+from pfdp.kernels.arguments import Pair
+
+File: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
+Source: TypeAlias = File | NDArray[np.uint8] | Image.Image
+
+#: Above the 200 megapixels of the largest phone cameras.
+MAX_PIXELS = 250_000_000
+# A JPEG is decoded at least this much larger than wanted, so that the final filter hides its blocky scaling.
+_DRAFT_MARGIN = 1.4
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+class Photo(NamedTuple):
+    pixels: NDArray[np.uint8]
+    #: Upright height and width before resizing.
+    original: tuple[int, int]
+
+
+def read_image(source: File, size: Pair | None = None, *, gray: bool = False) -> NDArray[np.uint8]:
+    """Read a path, bytes or a binary file as upright sRGB: uint8 (H, W, 3), or (H, W) with `gray`.
+
+    `size` is (height, width), or one number for a square; the image is stretched to it, antialiased.
+    A file that is missing, damaged, no image or over 250 megapixels raises `ImageError`.
+    """
+    pixels = read_photo(source, size, gray=gray).pixels
+    return pixels if pixels.flags.writeable else pixels.copy()
+
+
+def read_photo(source: Source, size: Pair | None = None, *, gray: bool = False) -> Photo:
+    """`read_image` with the original size. It also takes pixels that are in memory, and may not copy them."""
+    wanted = None if size is None else arguments.pair(size, "size")
+    if wanted and math.prod(wanted) > MAX_PIXELS:
+        raise ValueError(f"size {wanted} is over the limit of {MAX_PIXELS // 10**6} megapixels")
+    if isinstance(source, np.ndarray):
+        return _from_array(source, wanted, gray)
+    is_file = hasattr(source, "read") and not isinstance(source, io.TextIOBase)
+    if not (is_file or isinstance(source, str | os.PathLike | bytes | bytearray | memoryview | Image.Image)):
+        raise TypeError(f"expected a path, bytes or a binary file, not {type(source).__name__}")
+    try:
+        with ExitStack() as stack:
+            if isinstance(source, Image.Image):
+                source.load()
+                return _render(source, b"", wanted, gray)
+            return _from_file(_as_file(source, stack), wanted, gray)
+    except Exception as error:  # Pillow's plug-ins fail in every way on damaged files
+        raise ImageError(f"{name_of(source) or 'the image'}: {_cause(error)}") from error
+
+
+def name_of(source: object) -> str | None:
+    """The path of a source that has one."""
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return os.fsdecode(name) if isinstance(name, str | os.PathLike) else None
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror.lower()
+    if isinstance(error, MemoryError):
+        return "there is not enough memory to decode it"
+    if isinstance(error, ImageError | MissingExtraError):
+        return str(error)
+    return f"the file is truncated or damaged ({' '.join(str(error).split()) or type(error).__name__})"
+
+
+def _as_file(source: File, stack: ExitStack) -> IO[bytes]:
+    if isinstance(source, bytes | bytearray | memoryview):
+        return io.BytesIO(source)
+    file = stack.enter_context(Path(source).open("rb")) if isinstance(source, str | os.PathLike) else source  # noqa: SIM115
+    # Pillow seeks, and counts from the file's start.
+    return file if getattr(file, "seekable", bool)() and file.tell() == 0 else io.BytesIO(file.read())
+
+
+def _from_file(file: IO[bytes], wanted: tuple[int, int] | None, gray: bool) -> Photo:
+    header = file.read(formats.HEADER_BYTES)
+    file.seek(0)
+    kind = formats.identify(header)
+    if kind is None:
+        raise ImageError(f"not an image (expected {formats.NAMES})" if header else "the file is empty")
+    image = formats.open_image(file, kind)
+    if image.width * image.height > MAX_PIXELS:
+        raise ImageError(
+            f"{image.height}x{image.width} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels"
+        )
+    stored, box = image.size, None
+    if wanted and kind == "Jpeg":
+        height, width = wanted[::-1] if _orientation(_exif(image)) > 4 else wanted
+        draft = image.draft(None, (math.ceil(width * _DRAFT_MARGIN), math.ceil(height * _DRAFT_MARGIN)))
+        box = draft[1] if draft else None
+    formats.decode(image)
+    return _render(image, header, wanted, gray, box, stored if box else None)
+
+
+def _from_array(array: NDArray[np.uint8], wanted: tuple[int, int] | None, gray: bool) -> Photo:
+    if array.dtype != np.uint8 or array.shape[2:] not in ((), (1,), (3,), (4,)) or array.ndim < 2:
+        raise ImageError(f"the image: expected uint8 grey, RGB or RGBA, not {array.dtype} {array.shape}")
+    if array.size == 0:
+        raise ImageError(f"the image: an array of shape {array.shape} has no pixels")
+    if array.shape[2:] == (() if gray else (3,)) and wanted in (None, array.shape[:2]):
+        return Photo(array, array.shape[:2])
+    return _render(Image.fromarray(array[..., 0] if array.shape[2:] == (1,) else array), b"", wanted, gray)
+
+
+def _exif(image: Image.Image) -> Image.Exif:
+    try:
+        exif = image.getexif()
+        exif.get(ExifTags.Base.Orientation)  # tags are parsed when asked for
+    except Exception:  # broken EXIF is common, and leaves the pixels as stored
+        return Image.Exif()
+    return exif
+
+
+def _orientation(exif: Image.Exif) -> int:
+    value = exif.get(ExifTags.Base.Orientation, 1)
+    return int(value) if value in _UPRIGHT else 1
+
+
+def _render(
+    source: Image.Image,
+    header: bytes,
+    wanted: tuple[int, int] | None,
+    gray: bool,
+    box: tuple[float, float, float, float] | None = None,
+    stored: tuple[int, int] | None = None,
+) -> Photo:
+    """Resizing comes first, so that the colour and turning steps see few pixels."""
+    exif = _exif(source)
+    orientation = _orientation(exif)
+    width, height = stored or source.size
+    image = colour.eight_bit(source)
+    if image.mode == "CMYK":  # inks do not average as colours do
+        image, source = colour.to_srgb(image, source, header, exif), Image.Image()
+    if wanted:
+        size = wanted if orientation > 4 else wanted[::-1]
+        image = image.resize(size, Image.Resampling.BICUBIC, box, reducing_gap=3)
+    image = colour.to_srgb(image, source, header, exif)
+    if orientation in _UPRIGHT:
+        image = image.transpose(_UPRIGHT[orientation])
+    mode = "L" if gray else "RGB"
+    pixels = np.asarray(image if image.mode == mode else image.convert(mode))
+    return Photo(pixels, (width, height) if orientation > 4 else (height, width))

@@ -1,0 +1,1 @@
+"""Decisions, the model file and screening."""

@@ -1,0 +1,1 @@
+"""One short file for each paper, which wires the shared parts together."""

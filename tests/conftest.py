@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from pfdp.runtime import isa, pool
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(params=isa.available)
+def build(request, monkeypatch):
+    """Runs a test on each build, with the pool splitting even the smallest work."""
+    monkeypatch.setattr(isa, "core", isa.load(request.param))
+    monkeypatch.setattr(pool, "GRAIN", 1e-3)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("PFDP_DATA"):
+        pytest.skip("PFDP_DATA does not name the folder of real images")
+    return Path(os.environ["PFDP_DATA"]).resolve(strict=True)

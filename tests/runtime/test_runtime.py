@@ -1,0 +1,88 @@
+import itertools
+import os
+import threading
+
+import pytest
+
+from pfdp.runtime import cores, isa, pool
+from tests.awkward import run_python
+
+
+def test_import_loads_nothing_heavy_and_starts_no_thread():
+    done = run_python("""
+        import sys, threading, pfdp
+        print({"PIL", "click", "numba", "concurrent.futures"} & set(sys.modules), threading.active_count())
+    """)
+    assert done.stdout == "set() 1\n"
+
+
+def test_the_build_can_be_forced():
+    code = "from pfdp.runtime import isa; print(isa.core.__name__)"
+    for name, expected in [("", isa.available[-1]), ("baseline", "baseline")]:
+        assert run_python(code, env={**os.environ, "PFDP_ISA": name}).stdout == f"pfdp._core_{expected}\n"
+    assert "runs only: baseline" in run_python(code, env={**os.environ, "PFDP_ISA": "mmx"}).stderr
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_threads_work_after_fork_and_at_exit():
+    done = run_python("""
+        import atexit, os, threading, numpy as np, pfdp
+        def count():
+            image = np.zeros((4000, 4000), np.uint8)
+            return pfdp.count_matches(image, pfdp.Templates([0], [0]), workers=2)[0]
+        count()
+        if os.fork() == 0:
+            print(count(), threading.active_count(), flush=True)
+            os._exit(0)
+        os.wait()
+        atexit.register(lambda: print(count()))
+    """)
+    assert done.stdout.split() == [str(3999**2), "2", str(3999**2)]
+
+
+def test_core_count_obeys_omp_num_threads(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    everything = cores.usable_cores()
+    for value, expected in [("1", 1), ("1,4", 1), ("junk", everything), ("9999", everything)]:
+        monkeypatch.setenv("OMP_NUM_THREADS", value)
+        assert cores.usable_cores() == expected
+
+
+def test_container_quotas(tmp_path):
+    files = {
+        "self": "0::/pod/app\n3:cpu,cpuacct:/\n2:memory:/\n",
+        "pod/cpu.max": "250000 100000",
+        "pod/app/cpu.max": "max 100000",
+        "cpu,cpuacct/cpu.cfs_quota_us": "50000",
+        "cpu,cpuacct/cpu.cfs_period_us": "100000",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert cores._quotas(str(tmp_path), str(tmp_path / "self")) == [3, 1]
+
+
+def test_small_work_stays_on_one_thread():
+    assert (pool.thread_count(8, 1000), pool.thread_count(8, 1e9)) == (1, 8)
+
+
+def test_run_is_concurrent_ordered_and_nests():
+    together = threading.Barrier(3, timeout=30)
+
+    def task(number):
+        together.wait()
+        return sum(pool.run(abs, [number, -number], 2))
+
+    assert pool.run(task, range(3), 3) == [0, 2, 4]
+
+
+@pytest.mark.parametrize("function", [pool.run, pool.stream])
+def test_errors_reach_the_caller(function):
+    with pytest.raises(ZeroDivisionError):
+        list(function(lambda number: 1 / number, [3, 2, 1, 0, 4], 2))
+
+
+def test_stream_keeps_order_and_reads_little_ahead():
+    source = itertools.count()
+    assert list(itertools.islice(pool.stream(str, source, 3), 100)) == [str(n) for n in range(100)]
+    assert next(source) <= 100 + 4 * 3 + 1
