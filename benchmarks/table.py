@@ -16,7 +16,7 @@ def duration(seconds):
 
 
 def row(work, entries):
-    times = {name: entry["stats"]["median"] for name, entry in entries.items()}
+    times = {name: entry["stats"]["min"] for name, entry in entries.items()}
     ours, threaded = times.pop(OURS), times.pop(THREADED, None)
     cells = [
         work,

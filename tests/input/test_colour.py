@@ -7,7 +7,16 @@ from PIL import Image, PngImagePlugin
 
 from pfdp import ImageError, read_image
 from tests.input.scenes import (
-    ADOBE, P3, SCENE, SRGB, assert_same_scene, in_space, ink_profile, light, profile, saved,
+    ADOBE,
+    P3,
+    SCENE,
+    SRGB,
+    assert_same_scene,
+    in_space,
+    ink_profile,
+    light,
+    profile,
+    saved,
 )  # fmt: skip
 
 GREY = SCENE[..., 0]

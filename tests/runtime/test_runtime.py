@@ -85,4 +85,4 @@ def test_errors_reach_the_caller(function):
 def test_stream_keeps_order_and_reads_little_ahead():
     source = itertools.count()
     assert list(itertools.islice(pool.stream(str, source, 3), 100)) == [str(n) for n in range(100)]
-    assert next(source) <= 100 + 4 * 3 + 1
+    assert next(source) <= 100 + 8 * 3

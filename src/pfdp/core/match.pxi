@@ -30,6 +30,19 @@ cdef void fill_tables(
         high += channels
 
 
+cdef void plan_prefetch(
+    const View* image, Py_ssize_t rows, Py_ssize_t steps, Py_ssize_t* offsets
+) noexcept nogil:
+    """Evenly spaced addresses over a strip, in order. The passes that only compute each request their share
+    of the next strip, so memory is busy all the time; a burst of requests would stall."""
+    cdef Py_ssize_t row, step, stride = ((image.cols * image.col_stride - 1) << 8) // (steps - 1)
+    for step in range(steps):
+        offsets[step] = (step * stride) >> 8
+    for row in range(1, rows):
+        for step in range(steps):
+            offsets[row * steps + step] = offsets[step] + row * image.row_stride
+
+
 cdef inline void keep_in_range(
     const uint8_t* plane, RangeTables tables, bint first, Py_ssize_t size, const uint8_t* upcoming,
     const Py_ssize_t* offsets, uint8_t* bits,
@@ -37,7 +50,6 @@ cdef inline void keep_in_range(
     cdef Bytes upper, lower, inside
     cdef Py_ssize_t at
     for at in range(0, size, LANES):
-        # This loop only computes, so it is where memory has time to deliver the next strip.
         prefetch(upcoming + offsets[0])
         offsets += 1
         upper = load(plane + at) >> 4
@@ -75,7 +87,7 @@ cdef inline int counter_digits(Py_ssize_t height) noexcept nogil:
 
 cdef inline void and_down(
     const uint8_t* fits, Py_ssize_t shift, Py_ssize_t height, int digits, Py_ssize_t rows, Py_ssize_t pitch,
-    uint8_t* counters, uint8_t* bits,
+    const uint8_t* upcoming, const Py_ssize_t* offsets, uint8_t* counters, uint8_t* bits,
 ) noexcept nogil:
     """Finish the AND along each row, and keep the bits that end a run of `height` rows.
 
@@ -93,6 +105,8 @@ cdef inline void and_down(
     for _row in range(rows):
         counter = counters
         for col in range(0, pitch, LANES):
+            prefetch(upcoming + offsets[0])
+            offsets += 1
             carry = inside = load(bits + col) & load(bits + col + shift) & load(fits + col)
             for digit in range(digits):
                 value = load(counter)
@@ -169,12 +183,14 @@ cdef api int match_windows(
     `next_image` is only a hint for the cache: the pixels that the caller will match next, or NULL.
     """
     cdef Py_ssize_t channels = image.channels, pitch = round_up(image.cols, LANES)
-    cdef Py_ssize_t strip = max(STRIP_BYTES // pitch, 1), plane_size = strip * pitch
-    cdef Py_ssize_t first, top, rows, size, skipped, shift, group, channel, template, row, col
+    # Strips are equal, so that the last can fetch all of the next image's first.
+    cdef Py_ssize_t strips = (image.rows - 1) // max(STRIP_BYTES // pitch, 1) + 1
+    cdef Py_ssize_t strip = (image.rows - 1) // strips + 1, plane_size = strip * pitch
+    cdef Py_ssize_t first, top, rows, size, skipped, shift, group, channel, template, row
     cdef Py_ssize_t groups = min((templates + 7) // 8, <Py_ssize_t>GROUPS_AT_ONCE)
     cdef int digits = counter_digits(height), members
     cdef Py_ssize_t counters_size = (digits + 1) * pitch, bits_size = plane_size + width + 8 * LANES
-    cdef Py_ssize_t channel_step = image.channel_stride if image.col_stride == 1 else LANES
+    cdef Py_ssize_t steps = (channels + 1) * pitch // LANES
     cdef Splitter pixels, mask_pixels
     cdef Scratch scratch = Scratch(NULL, False)
     cdef uint8_t* planes = <uint8_t*>take(&scratch, (channels + 1) * plane_size)
@@ -182,15 +198,13 @@ cdef api int match_windows(
     cdef uint8_t* fits = <uint8_t*>take(&scratch, pitch)
     cdef uint8_t* counters = <uint8_t*>take(&scratch, groups * counters_size)
     cdef RangeTables* tables = <RangeTables*>take(&scratch, groups * channels * sizeof(RangeTables))
-    cdef Py_ssize_t* offsets = <Py_ssize_t*>take(&scratch, plane_size // LANES * sizeof(Py_ssize_t))
+    cdef Py_ssize_t* offsets = <Py_ssize_t*>take(&scratch, strip * steps * sizeof(Py_ssize_t))
     cdef const uint8_t* upcoming
+    cdef Py_ssize_t* later
+    cdef uint8_t* counter
     if scratch.failed:
         return release(&scratch)
-    for row in range(strip):
-        for col in range(0, pitch, LANES):
-            offsets[(row * pitch + col) // LANES] = (  # the last vector's lines stop at the row's end
-                row * image.row_stride + min(col, image.cols - LANES * 2 // 3 - 1) * image.col_stride
-            )
+    plan_prefetch(image, strip, steps, offsets)
     prepare_splitter(image, &pixels)
     if mask != NULL:
         prepare_splitter(mask, &mask_pixels)
@@ -223,14 +237,15 @@ cdef api int match_windows(
                 keep_in_range(planes, tables[group * channels], True, size, upcoming, offsets, bits)
                 for channel in range(1, channels):
                     keep_in_range(planes + channel * plane_size, tables[group * channels + channel], False,
-                                  size, upcoming + channel * channel_step, offsets, bits)
+                                  size, upcoming, offsets + channel * (size // LANES), bits)
                 if mask != NULL:
                     keep_in_mask(planes + channels * plane_size, size, bits)
                 shift = and_along(width, size, bits)
+                later, counter = offsets + channels * (size // LANES), counters + group * counters_size
                 if digits == 0:
-                    and_down(fits, shift, height, 0, rows, pitch, counters + group * counters_size, bits)
+                    and_down(fits, shift, height, 0, rows, pitch, upcoming, later, counter, bits)
                 else:
-                    and_down(fits, shift, height, digits, rows, pitch, counters + group * counters_size, bits)
+                    and_down(fits, shift, height, digits, rows, pitch, upcoming, later, counter, bits)
                 if counts != NULL:
                     count_bits(bits, size, members, counts + template)
                 if found != NULL:

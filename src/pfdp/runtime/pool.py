@@ -11,9 +11,11 @@ import operator
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, TypeVar
+from threading import Lock
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from pfdp.runtime.cores import usable_cores
 
@@ -57,67 +59,76 @@ def spans(size: int, cost: float, threads: int, shortest: int = 1) -> list[tuple
     return list(pairwise(size * piece // pieces for piece in range(pieces + 1)))
 
 
-def _submit(function: Callable[..., R], *arguments: object) -> Future[R] | None:
-    try:
-        return _executor().submit(function, *arguments)
-    except RuntimeError:  # the interpreter is shutting down, or no thread can start
-        return None
-
-
 def run(function: Callable[[T], R], tasks: Iterable[T], threads: int) -> list[R]:
     """`[function(task) for task in tasks]` on up to `threads` threads. An error stops the remaining tasks."""
-    if threads == 1:
-        return [function(task) for task in tasks]
-    waiting = deque(enumerate(tasks))
-    results: dict[int, R] = {}
-
-    def work() -> None:
-        try:
-            while True:
-                try:
-                    index, task = waiting.popleft()
-                except IndexError:
-                    return
-                results[index] = function(task)
-        finally:
-            waiting.clear()
-
-    helpers = [_submit(work) for _ in range(min(threads, len(waiting)) - 1)]
-    work()
-    for helper in helpers:
-        if helper and not helper.cancel():
-            helper.result()
-    return [results[index] for index in range(len(results))]
+    return list(stream(function, tasks, threads, ahead=math.inf))
 
 
-def stream(function: Callable[[T], R], tasks: Iterable[T], threads: int) -> Iterator[R]:
-    """`map(function, tasks)` with at most `threads` tasks under way, so that memory stays flat."""
+def stream(function: Callable[[T], R], tasks: Iterable[T], threads: int, ahead: float = 8) -> Iterator[R]:
+    """`map(function, tasks)` on up to `threads` threads, with at most `ahead` results in hand for each."""
     if threads == 1:
         yield from map(function, tasks)
         return
-    from threading import Semaphore
+    waiting: deque[_Job[T, R]] = deque()
+    pending: deque[_Job[T, R]] = deque()
+    helpers: list[Future[None]] = []
 
-    running = Semaphore(threads)
-    pending: deque[tuple[Future[R] | None, T]] = deque()
+    def work_once() -> bool:
+        try:
+            job = waiting.popleft()
+        except IndexError:
+            return False
+        job.run(function)
+        return True
+
+    def help_out() -> None:
+        while work_once():
+            pass
 
     def oldest() -> R:
-        future, task = pending.popleft()
-        return future.result() if future else function(task)
+        while pending[0].unfinished.locked() and work_once():
+            pass
+        return pending.popleft().wait()
 
     try:
         for task in tasks:
-            running.acquire()
-            future = _submit(function, task)
-            if future:
-                future.add_done_callback(lambda _: running.release())
-            else:
-                running.release()
-            pending.append((future, task))
-            while pending and (len(pending) > 4 * threads or not pending[0][0] or pending[0][0].done()):
+            pending.append(_Job(task))
+            waiting.append(pending[-1])
+            helpers = [helper for helper in helpers if not helper.done()]
+            if len(helpers) < threads - 1:
+                with suppress(RuntimeError):  # the interpreter is shutting down, or no thread can start
+                    helpers.append(_executor().submit(help_out))
+            while pending and (len(pending) >= ahead * threads or not pending[0].unfinished.locked()):
                 yield oldest()
         while pending:
             yield oldest()
     finally:
-        for future, _ in pending:
-            if future:
-                future.cancel()
+        waiting.clear()
+
+
+class _Job(Generic[T, R]):
+    """A lighter `Future`, which matters for tasks of a hundred microseconds."""
+
+    __slots__ = ("error", "result", "task", "unfinished")
+
+    def __init__(self, task: T) -> None:
+        self.task = task
+        self.error: BaseException | None = None
+        self.unfinished = Lock()
+        self.unfinished.acquire()
+
+    def run(self, function: Callable[[T], R]) -> None:
+        try:
+            self.result = function(self.task)
+        except BaseException as error:
+            self.error = error
+            if not isinstance(error, Exception):  # Ctrl-C does not wait its turn
+                raise
+        finally:
+            self.unfinished.release()
+
+    def wait(self) -> R:
+        self.unfinished.acquire()
+        if self.error:
+            raise self.error
+        return self.result
