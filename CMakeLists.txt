@@ -42,10 +42,11 @@ set(source ${CMAKE_CURRENT_SOURCE_DIR}/src/pfdp)
 file(GLOB parts CONFIGURE_DEPENDS ${source}/core/*)
 foreach(build IN LISTS builds)
   set(module _core_${build})
+  math(EXPR floats "${lanes_${build}} / 4")
   add_custom_command(
     OUTPUT ${module}.c
-    COMMAND Python::Interpreter -m cython -X ${directives} -E LANES=${lanes_${build}} --module-name pfdp.${module}
-            ${source}/_core.pyx -o ${module}.c
+    COMMAND Python::Interpreter -m cython -X ${directives} -E LANES=${lanes_${build}},FLOATS=${floats}
+            --module-name pfdp.${module} ${source}/_core.pyx -o ${module}.c
     DEPENDS ${source}/_core.pyx ${parts}
     VERBATIM)
   python_add_library(${module} MODULE ${module}.c WITH_SOABI ${stable_abi})

@@ -3,13 +3,25 @@ BIN := .venv/bin
 READY := .venv/ready
 CORE := src/pfdp/_core.pyx $(wildcard src/pfdp/core/*)
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test test-checked lint bench clean
 
 demo: $(READY)
 	$(BIN)/pfdp demo
 
 test: .venv/dev
 	$(BIN)/pytest
+
+# The kernels' tests on a build with bounds checks and AddressSanitizer (Linux, GCC).
+# -S keeps the editable install out of the way.
+CHECKED := ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
+	PYTHONPATH="build/checked:$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])')" \
+	$(BIN)/python -S
+test-checked: .venv/dev
+	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target build/checked \
+		-Ccmake.define.PFDP_CHECKED=ON -Cinstall.strip=false .
+	$(CHECKED) -c "import pfdp.runtime.isa as isa; assert b'__asan' in open(isa.core.__file__, 'rb').read()"
+	$(CHECKED) -m pytest --capture=sys tests/kernels
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -18,9 +30,9 @@ lint: .venv/dev
 	$(BIN)/mypy
 
 # ONLY=match runs one file. The figures replace those in docs/benchmarks.md.
-bench: .venv/dev
+bench: .venv/bench
 	mkdir -p build
-	$(BIN)/pytest benchmarks/bench_$(or $(ONLY),*).py --benchmark-json=build/bench.json --benchmark-quiet
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest benchmarks/bench_$(or $(ONLY),*).py --benchmark-json=build/bench.json --benchmark-quiet
 	$(BIN)/python -m benchmarks.table build/bench.json docs/benchmarks.md
 
 clean:
@@ -32,6 +44,6 @@ $(READY): pyproject.toml CMakeLists.txt $(CORE)
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/dev: $(READY)
-	$(BIN)/python -m pip install --quiet --group dev
+.venv/dev .venv/bench: $(READY)
+	$(BIN)/python -m pip install --quiet --group $(@F)
 	touch $@

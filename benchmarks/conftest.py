@@ -1,3 +1,5 @@
+import time
+
 import cv2
 import pytest
 
@@ -14,7 +16,13 @@ def race(benchmark, contender):
     def run(work, functions, **notes):
         benchmark.group = work
         benchmark.extra_info.update(contender=contender, **notes)
-        return benchmark(functions[contender])
+        start = time.perf_counter()
+        result = functions[contender]()
+        first = time.perf_counter() - start
+        if first < 1:
+            return benchmark(functions[contender])
+        del result
+        return benchmark.pedantic(functions[contender], rounds=1 if first > 4 else 3)
 
     return run
 

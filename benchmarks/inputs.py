@@ -5,12 +5,14 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 import pfdp
 from pfdp.cli.synthetic import SPOT, draw_throat
 from pfdp.input.folders import image_paths
 
 DATA = Path(os.environ["PFDP_DATA"]) if os.environ.get("PFDP_DATA") else None
+BATCH = "64 of 224x224"
 SIZES = {"224x224": (224, 224), "1024x1024": (1024, 1024), "12 MP": (3000, 4000)}
 
 
@@ -20,6 +22,22 @@ def photos():
     if DATA is None:
         return np.stack([draw_throat(seed % 2, seed) for seed in range(271)])
     return np.stack([pfdp.read_image(path, 256) for path in image_paths(DATA / "throat")])
+
+
+@cache
+def greys():
+    """64 grey images of 224x224: X-rays and throats in turn."""
+    throats = np.stack(
+        [np.asarray(Image.fromarray(photo).convert("L").resize((224, 224))) for photo in photos()[:256:4]]
+    )
+    if DATA is not None:
+        throats[::2] = [pfdp.read_image(path, gray=True) for path in list(image_paths(DATA / "xray"))[::31][:32]]
+    return throats
+
+
+def grey(size):
+    """One of `SIZES`, or a batch."""
+    return greys()[..., None] if size == BATCH else mosaic(greys(), *SIZES[size])
 
 
 @cache

@@ -23,3 +23,16 @@ def printed_loop(image, templates, window):
                 if all(np.min(part) >= low[c] and np.max(part) <= high[c] for c, part in enumerate(parts)):
                     counts[index] += 1
     return counts
+
+
+def field(kernel, others, image, **options):
+    """Contenders for `race`: our kernel on one and two threads, and peers that take one grey image at a time."""
+
+    def looped(peer):
+        return lambda: [peer(one[..., 0]) for one in image] if image.ndim == 4 else peer(image)
+
+    return {
+        "pfdp": lambda: kernel(image, workers=1, **options),
+        "two threads": lambda: kernel(image, workers=2, **options),
+        **{name: looped(peer) for name, peer in others.items()},
+    }

@@ -32,10 +32,13 @@ def row(work, entries):
 def main(results, page):
     results, text = json.loads(Path(results).read_text()), Path(page).read_text(encoding="utf-8")
     machine = results["machine_info"]
-    versions = ", ".join(f"{name} {version(name)}" for name in ["numpy", "pillow", "opencv-python-headless"])
+    versions = ", ".join(
+        f"{name} {version(name)}" for name in ["numpy", "pillow", "opencv-python-headless", "scikit-image"]
+    )
+    cpu = machine["cpu"]
     caption = (
-        f"{machine['cpu']['brand_raw']} (family {machine['cpu'].get('family')}), {machine['cpu']['count']} cores, "
-        f"{machine['build']} build, {machine['images']} images; Python {machine['python_version']}, {versions}."
+        f"{cpu['brand_raw']} (family {cpu.get('family')}), {cpu['count']} cores, {machine['build']} build, "
+        f"{machine['images']} images; Python {machine['python_version']}, {versions}."
     )
     sections = defaultdict(lambda: defaultdict(dict))
     for entry in results["benchmarks"]:

@@ -6,6 +6,7 @@ import textwrap
 
 import numpy as np
 from hypothesis import strategies as st
+from scipy import ndimage
 
 widths = st.one_of(st.integers(1, 20), st.sampled_from([31, 32, 33, 63, 64, 65, 127, 128, 129, 140, 200]))
 seeds = st.integers(0, 2**32 - 1)
@@ -46,3 +47,9 @@ def run_python(code, **options):
     """Run code in a new interpreter."""
     command = [sys.executable, "-c", textwrap.dedent(code)]
     return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+
+
+def blobs(shape, seed=0, sigma=2.5):
+    """Blurred noise as uint8: synthetic texture with keypoints all over it."""
+    field = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=shape), sigma, axes=(0, 1))
+    return np.clip(128 + 170 * sigma * field, 0, 255).astype(np.uint8)

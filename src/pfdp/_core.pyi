@@ -7,16 +7,59 @@ from numpy.typing import NDArray
 _Array: TypeAlias = NDArray[Any]
 _Images: TypeAlias = _Array | list[_Array]
 
+_Flow: TypeAlias = tuple[Any, ...]
+
+class Team:
+    def __init__(self, threads: int, images_at_once: int) -> None: ...
+    def serve(self) -> None: ...
+    def dismiss(self) -> None: ...
+
 def instruction_sets() -> list[str]: ...
 def match(
+    team: Team | None,
     images: _Images,
     masks: _Images | None,
-    start: int,
-    stop: int,
     box: tuple[int, int, int, int],
     low: _Array,
     high: _Array,
     window: tuple[int, int],
     counts: _Array | None,
     found: _Images | None,
+) -> None: ...
+def gaussian(team: Team | None, images: _Images, sigma: float, border: int, outs: _Images) -> None: ...
+def diffuse(team: Team | None, images: _Images, flow: _Flow, as_kaze: bool, outs: _Images) -> None: ...
+def kaze(
+    team: Team | None,
+    images: _Images,
+    masks: _Images | None,
+    flow: _Flow,
+    sublevels: int,
+    length: int,
+    upright: bool,
+    threshold: float,
+    firm: float,
+    most: int,
+    given: _Array | None,
+) -> list[tuple[bytes, bytes]]: ...
+def frangi(
+    team: Team | None,
+    images: _Images,
+    sigmas: _Array,
+    gains: _Array,
+    floors: _Array,
+    beta: float,
+    gamma: float,
+    dark: bool,
+    outs: _Images,
+) -> None: ...
+def lbp(team: Team | None, images: _Images, offsets: _Array, method: int, border: int, outs: _Images) -> None: ...
+def lbp_histogram(
+    team: Team | None,
+    images: _Images,
+    masks: _Images | None,
+    offsets: _Array,
+    method: int,
+    bins: int,
+    grid: tuple[int, int],
+    counts: _Array,
 ) -> None: ...

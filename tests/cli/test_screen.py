@@ -112,9 +112,7 @@ def test_an_interrupted_run_keeps_the_earlier_output(tmp_path, stop):
         "--workers=1",
     ]
     with (
-        subprocess.Popen(
-            words, cwd=tmp_path, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)
-        ) as process,
+        subprocess.Popen(words, cwd=tmp_path, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)) as process,
         (tmp_path / "slow.png").open("wb"),
     ):
         process.send_signal(stop)
@@ -146,9 +144,7 @@ def test_demo_and_info(command):
 def test_the_papers_rule_on_real_photos(command, data):
     done = command("screen", data / "throat", "--patches", data / "throat_patches", "--format", "jsonl")
     rows = [json.loads(line) for line in done.stdout.splitlines()]
-    flagged = [
-        sum(row["score"] for row in rows if f"/{name}/" in row["path"]) for name in ("pharyngitis", "normal")
-    ]
+    flagged = [sum(row["score"] for row in rows if f"/{name}/" in row["path"]) for name in ("pharyngitis", "normal")]
     assert len(rows) == 271
     assert (flagged[0] / 110 + 1 - flagged[1] / 161) / 2 == pytest.approx(0.51, abs=0.02)
 

@@ -36,9 +36,7 @@ def test_ignoring_the_colour_space_would_fail_these_tests():
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF", "HEIF"])
 @pytest.mark.parametrize("space", [(P3, None), (ADOBE, 2.2), (SRGB, 1.5)])
 def test_icc_profiles(kind, space):
-    file = saved(
-        in_space(*space), kind, icc_profile=profile(*space), **({} if kind == "TIFF" else {"quality": 98})
-    )
+    file = saved(in_space(*space), kind, icc_profile=profile(*space), **({} if kind == "TIFF" else {"quality": 98}))
     assert_same_scene(read_image(file), error=1.8)
     assert_same_scene(read_image(file, 32), read_image(saved(SCENE), 32))
 
@@ -82,9 +80,7 @@ def test_cmyk(kind):
     options = {"quality": 98} if kind == "JPEG" else {}
     assert_same_scene(read_image(saved(Image.fromarray(SCENE).convert("CMYK"), kind, **options)))
     inks = np.dstack([255 - np.round(255 * light(SCENE / 255)), 0 * GREY]).astype(np.uint8)
-    file = saved(
-        Image.frombytes("CMYK", (128, 96), inks.tobytes()), kind, icc_profile=ink_profile(), **options
-    )
+    file = saved(Image.frombytes("CMYK", (128, 96), inks.tobytes()), kind, icc_profile=ink_profile(), **options)
     assert_same_scene(read_image(file))
     assert_same_scene(read_image(file, 32), read_image(saved(SCENE), 32))
 
@@ -102,9 +98,7 @@ def test_transparency_lies_over_black():
     assert not read_image(saved(Image.new("RGB", (2, 2), "red").quantize(), transparency=0)).any()
 
 
-@pytest.mark.parametrize(
-    ("kind", "dtype"), [("PNG", "<u2"), ("TIFF", "<u2"), ("TIFF", ">u2"), ("TIFF", "i4")]
-)
+@pytest.mark.parametrize(("kind", "dtype"), [("PNG", "<u2"), ("TIFF", "<u2"), ("TIFF", ">u2"), ("TIFF", "i4")])
 def test_sixteen_bits_are_scaled(kind, dtype):
     file = saved(np.array([[0, 255, 256, 4095, 65535]], dtype), kind)
     assert read_image(file, gray=True).tolist() == [[0, 1, 1, 16, 255]]

@@ -99,9 +99,7 @@ def test_resizing_is_antialiased(name):
 def test_a_large_jpeg_is_decoded_small(monkeypatch):
     file = saved(Image.fromarray(SCENE).resize((2403, 1801)), "JPEG", quality=90)
     sizes, prepare = [], ImageFile.ImageFile.load_prepare
-    monkeypatch.setattr(
-        ImageFile.ImageFile, "load_prepare", lambda self: (sizes.append(self.size), prepare(self))
-    )
+    monkeypatch.setattr(ImageFile.ImageFile, "load_prepare", lambda self: (sizes.append(self.size), prepare(self)))
     assert_same_scene(read_image(file, (96, 128)))
     assert sizes == [(301, 226)]
 

@@ -20,9 +20,7 @@ def scene(random, shape, count):
     image[...] = random.integers(0, 256, shape[2:])
     specks = random.random(shape[:2]) < random.choice([0.002, 0.05, 0.9])
     image[specks] = random.integers(0, 256, image[specks].shape)
-    centres = np.atleast_3d(image)[
-        random.integers(shape[0], size=count), random.integers(shape[1], size=count)
-    ]
+    centres = np.atleast_3d(image)[random.integers(shape[0], size=count), random.integers(shape[1], size=count)]
     low, high = ((centres + sign * random.integers(0, 120, centres.shape)) % 256 for sign in (-1, 1))
     return image, Templates(low, high, circular=range(centres.shape[1]))
 
@@ -95,9 +93,7 @@ def test_batches(build, workers, size):
     image, templates = scene(random, (size * 9, 70, 3), 5)
     stack, masks = image.reshape(size, 9, 70, 3), random.random((size, 9, 70)) < 0.9
     for mask, each in [(None, [None] * size), (masks[0], [masks[0]] * size), (masks, masks)]:
-        expected = np.array(
-            [twin.match_map(a, templates, (2, 2), None, b) for a, b in zip(stack, each, strict=True)]
-        )
+        expected = np.array([twin.match_map(a, templates, (2, 2), None, b) for a, b in zip(stack, each, strict=True)])
         for batch in (stack, list(stack)):
             assert_array_equal(match_map(batch, templates, mask=mask, workers=workers), expected)
             counts = count_matches(batch, templates, mask=mask, workers=workers)
@@ -146,7 +142,10 @@ def test_the_entry_is_callable_from_c(build):
     address = api.PyCapsule_GetPointer(capsule, api.PyCapsule_GetName(capsule))
     entry = ctypes.CFUNCTYPE(ctypes.c_int, *[pointer] * 4, *[size] * 3, *[pointer] * 3)(address)
     image, templates = scene(np.random.default_rng(1), (30, 40, 3), 5)
-    view, counts = np.array([image.ctypes.data, *image.shape, *image.strides], np.intp), np.zeros(5, np.int64)
+    view, counts = (
+        np.array([image.ctypes.data, *image.shape, *image.strides, 1], np.intp),
+        np.zeros(5, np.int64),
+    )
     low, high = templates.low.ctypes.data, templates.high.ctypes.data
     assert entry(view.ctypes.data, None, low, high, 5, 2, 3, None, counts.ctypes.data, None) == 0
     assert_array_equal(counts, twin.match_map(image, templates, (2, 3)).sum(axis=(1, 2)))

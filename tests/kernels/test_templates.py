@@ -21,9 +21,7 @@ def test_trim_comes_before_margin():
 
 
 def test_boxes():
-    assert Templates.from_boxes(RAMP, [(0, 0, 2, 2), (9, 9, 10, 10)]) == Templates(
-        [[100], [199]], [[111], [199]]
-    )
+    assert Templates.from_boxes(RAMP, [(0, 0, 2, 2), (9, 9, 10, 10)]) == Templates([[100], [199]], [[111], [199]])
 
 
 def test_a_circular_channel_takes_the_shortest_arc():

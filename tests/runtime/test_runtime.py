@@ -66,23 +66,39 @@ def test_small_work_stays_on_one_thread():
     assert (pool.thread_count(8, 1000), pool.thread_count(8, 1e9)) == (1, 8)
 
 
-def test_run_is_concurrent_ordered_and_nests():
+def test_stream_is_concurrent_ordered_and_nests():
     together = threading.Barrier(3, timeout=30)
 
     def task(number):
         together.wait()
-        return sum(pool.run(abs, [number, -number], 2))
+        return sum(pool.stream(abs, [number, -number], 2))
 
-    assert pool.run(task, range(3), 3) == [0, 2, 4]
+    assert list(pool.stream(task, range(3), 3)) == [0, 2, 4]
 
 
-@pytest.mark.parametrize("function", [pool.run, pool.stream])
-def test_errors_reach_the_caller(function):
+def test_errors_reach_the_caller():
     with pytest.raises(ZeroDivisionError):
-        list(function(lambda number: 1 / number, [3, 2, 1, 0, 4], 2))
+        list(pool.stream(lambda number: 1 / number, [3, 2, 1, 0, 4], 2))
 
 
 def test_stream_keeps_order_and_reads_little_ahead():
     source = itertools.count()
     assert list(itertools.islice(pool.stream(str, source, 3), 100)) == [str(n) for n in range(100)]
     assert next(source) <= 100 + 8 * 3
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs interval timers")
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("call", ["kaze([image] * 10**5,", "diffuse(image, 1e5, cycles=10**6,"])
+def test_ctrl_c_stops_work_that_would_take_hours(call, workers):
+    done = run_python(f"""
+        import signal, numpy as np, pfdp
+        image = np.random.default_rng(0).integers(0, 255, (900, 900), np.uint8)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.5)
+        try:
+            pfdp.{call} workers={workers})
+        except KeyboardInterrupt:
+            print(pfdp.lbp_histogram(image, workers=2).sum())
+    """)
+    assert done.stdout == f"{898**2}\n"

@@ -21,8 +21,6 @@ def info() -> None:
         "python": f"{platform.python_version()} on {platform.system()} {platform.machine()}",
     }
     for library in _LIBRARIES:
-        rows[library] = next(
-            (found.version for found in metadata.distributions(name=library)), "not installed"
-        )
+        rows[library] = next((found.version for found in metadata.distributions(name=library)), "not installed")
     for name, value in rows.items():
         click.echo(f"{name:<16} {value}")

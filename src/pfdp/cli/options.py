@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,11 @@ paths = click.argument("paths", nargs=-1, required=True, type=click.Path(exists=
 workers = click.option("--workers", type=click.IntRange(1), help="Threads to use.  [default: all cores]")
 window = click.option("--window", type=Numbers(), metavar="N|HxW", help="Window size.  [default: 2]")
 OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+
+def region(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    text = f"Region to search.  [default: {default}]"
+    return click.option("--roi", "--region", "roi", type=Numbers(), metavar="TOP,LEFT,BOTTOM,RIGHT", help=text)
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -18,14 +18,9 @@ from pfdp.recipes.throat import paper_rule
 @click.command()
 @options.paths
 @click.option("--model", "model_name", metavar="FILE", help="A saved model.")
-@click.option(
-    "--patches", type=click.Path(exists=True), help="A folder of exudate patches, for the paper's rule."
-)
+@click.option("--patches", type=click.Path(exists=True), help="A folder of exudate patches, for the paper's rule.")
 @options.window
-@click.option(
-    "--roi", "--region", "roi", type=options.Numbers(), metavar="TOP,LEFT,BOTTOM,RIGHT",
-    help="Region of the 256x256 photo.  [default: 20,20,160,160]",
-)  # fmt: skip
+@options.region("20,20,160,160 of 256x256")
 @click.option("--templates", metavar="NAME,...", help="Patches to use, by file name less its extension.")
 @click.option("--min-count", type=options.Numbers(), help="Matches that a template needs.  [default: 1]")
 @click.option("--at-least", type=int, help="Templates that must reach that count.  [default: 1]")

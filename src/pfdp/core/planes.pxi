@@ -1,7 +1,6 @@
 # Copies rows of a uint8 image with any strides into one contiguous plane for each channel.
 
 from libc.stdlib cimport llabs
-from libc.string cimport memcpy, memset
 
 
 cdef enum:

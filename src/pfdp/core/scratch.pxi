@@ -1,5 +1,6 @@
 # Working memory for one call. Each block is its own allocation, so that AddressSanitizer guards each.
 
+from cpython.exc cimport PyErr_Occurred
 from libc.stdlib cimport free, malloc
 
 
@@ -14,9 +15,15 @@ cdef void* take(Scratch* scratch, Py_ssize_t size) noexcept nogil:
     if block == NULL:
         scratch.failed = True
         return NULL
+    prefer_huge_pages(block, size)
     (<void**>block)[0] = scratch.newest
     scratch.newest = block
     return block + 64 - <size_t>block % 64
+
+
+cdef void* take_zeros(Scratch* scratch, Py_ssize_t size) noexcept nogil:
+    cdef void* block = take(scratch, size)
+    return memset(block, 0, size) if block != NULL else NULL
 
 
 cdef int release(Scratch* scratch) noexcept nogil:
@@ -31,5 +38,7 @@ cdef int release(Scratch* scratch) noexcept nogil:
 
 cdef int check(int status) except -1:
     if status < 0:
+        if PyErr_Occurred():  # Ctrl-C
+            return -1
         raise MemoryError("not enough memory for the kernel's working rows")
     return status

@@ -77,3 +77,52 @@ static inline int64_t sum_bytes(Bytes bytes) {
     return sum;
 #endif
 }
+
+VECTOR(float, Floats);
+typedef float Quad __attribute__((vector_size(16), aligned(1)));
+
+#define floats(address) (*(const Floats *)(address))
+#define store_floats(address, value) (*(Floats *)(address) = (value))
+#define same_floats(value) ((Floats){0} + (float)(value))
+#define quad(address) (*(const Quad *)(address))
+#define store_quad(address, value) (*(Quad *)(address) = (value))
+
+/* Each lane's left neighbour: the last lane of `before`, then all but the last of `current`. */
+static inline Floats slide(Floats before, Floats current) {
+#if LANES == 64
+    return (Floats)_mm512_alignr_epi32((__m512i)current, (__m512i)before, 15);
+#elif LANES == 32
+    return (Floats)_mm256_alignr_epi8((__m256i)current, (__m256i)_mm256_permute2f128_ps(before, current, 0x21), 12);
+#elif defined(__x86_64__)
+    return (Floats)_mm_alignr_epi8((__m128i)current, (__m128i)before, 12);
+#else
+    return (Floats){before[3], current[0], current[1], current[2]};
+#endif
+}
+
+static inline Floats higher(Floats a, Floats b) {
+#if LANES == 64
+    return _mm512_max_ps(a, b);
+#elif LANES == 32
+    return _mm256_max_ps(a, b);
+#elif defined(__x86_64__)
+    return _mm_max_ps(a, b);
+#else
+    Bytes first = (Bytes)(a > b);
+    return (Floats)((first & (Bytes)a) | (~first & (Bytes)b));
+#endif
+}
+
+/* One bit for each lane where a > b. */
+static inline uint32_t lanes_above(Floats a, Floats b) {
+#if LANES == 64
+    return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ);
+#elif LANES == 32
+    return _mm256_movemask_ps((__m256)(a > b));
+#elif defined(__x86_64__)
+    return _mm_movemask_ps((__m128)(a > b));
+#else
+    __typeof__(a > b) bits = (a > b) & (__typeof__(a > b)){1, 2, 4, 8};
+    return bits[0] | bits[1] | bits[2] | bits[3];
+#endif
+}

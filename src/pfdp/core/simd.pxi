@@ -1,7 +1,8 @@
 # Declarations for simd.h. Cython takes a vector for a plain number and passes its operators on to C.
-# LANES, the bytes in a vector, is a compile-time constant from the build.
+# LANES and FLOATS, the bytes and the floats in a vector, are compile-time constants from the build.
 
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.string cimport memcpy, memset
 
 
 cdef extern from "simd.h" nogil:
@@ -17,6 +18,23 @@ cdef extern from "simd.h" nogil:
     Bytes shuffle(Bytes table, Bytes index)
     int64_t sum_bytes(Bytes lanes)
     void prefetch "__builtin_prefetch"(const void* address)
+    int lowest_bit "__builtin_ctz"(uint32_t bits)
+
+    ctypedef float Floats
+    Floats floats(const float* address)
+    void store_floats(float* address, Floats value)
+    Floats same_floats(float value)
+    Floats slide(Floats before, Floats current)
+    Floats higher(Floats a, Floats b)
+    uint32_t lanes_above(Floats a, Floats b)
+
+    ctypedef float Quad
+    Quad quad(const float* address)
+    void store_quad(float* address, Quad value)
+
+    # Outputs that overlap no input, so that plain loops vectorise without checks.
+    ctypedef uint32_t* Codes "uint32_t* __restrict"
+    ctypedef double* Doubles "double* __restrict"
 
 
 cdef inline Py_ssize_t round_up(Py_ssize_t size, Py_ssize_t unit) noexcept nogil:

@@ -3,11 +3,12 @@
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 
 
-# An image as seven pointer-sized integers. Strides are in bytes, and may be negative or zero.
+# An image as eight pointer-sized integers. Strides are in bytes, and may be negative or zero.
 cdef struct View:
     uint8_t* data
     Py_ssize_t rows, cols, channels
     Py_ssize_t row_stride, col_stride, channel_stride
+    Py_ssize_t itemsize  # 1, 2, 4 or 8 stand for uint8, uint16, float32 and float64
 
 
 cdef Py_ssize_t describe(object array, View* view) except? -1:
@@ -19,7 +20,7 @@ cdef Py_ssize_t describe(object array, View* view) except? -1:
     cdef Py_ssize_t step = 0
     cdef int axis, stacked
     PyObject_GetBuffer(array, &buffer, PyBUF_STRIDES)
-    view[0] = View(<uint8_t*>buffer.buf, 1, 1, 1, 0, 0, 0)
+    view[0] = View(<uint8_t*>buffer.buf, 1, 1, 1, 0, 0, 0, buffer.itemsize)
     stacked = buffer.ndim == 4
     if stacked:
         step = buffer.strides[0]
@@ -41,22 +42,22 @@ cdef void* address_of(object array) except? NULL:
     return NULL if array is None else view_of(array).data
 
 
-cdef View* views_of(Scratch* scratch, object images, Py_ssize_t start, Py_ssize_t stop) except? NULL:
-    """Images `start` to `stop` of a list or stack. A single image stands for all; None gives NULL."""
+cdef View* views_of(Scratch* scratch, object images, Py_ssize_t count) except? NULL:
+    """The images of a list or stack. A single image stands for all; None gives NULL."""
     cdef Py_ssize_t index, step
     cdef View first
     if images is None:
         return NULL
-    cdef View* views = <View*>take(scratch, (stop - start) * sizeof(View))
+    cdef View* views = <View*>take(scratch, count * sizeof(View))
     check(-scratch.failed)
     if isinstance(images, list):
-        for index in range(start, stop):
-            describe(images[index], &views[index - start])
+        for index in range(count):
+            describe(images[index], &views[index])
     else:
         step = describe(images, &first)
-        for index in range(start, stop):
-            views[index - start] = first
-            views[index - start].data += index * step
+        for index in range(count):
+            views[index] = first
+            views[index].data += index * step
     return views
 
 

@@ -51,9 +51,7 @@ class MatchCounts:
                 arguments.require_inside(zone, size, "the region")
                 arguments.require_window_fits(window, zone[2] - zone[0], zone[3] - zone[1])
                 shared[window, zone].append(index)
-        self._passes = [
-            (*where, np.array(chosen), self.templates[chosen]) for where, chosen in shared.items()
-        ]
+        self._passes = [(*where, np.array(chosen), self.templates[chosen]) for where, chosen in shared.items()]
 
     def __call__(self, image: NDArray[np.uint8]) -> NDArray[np.int64]:
         counts = np.zeros(len(self.probes), np.int64)

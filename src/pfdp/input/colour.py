@@ -131,9 +131,7 @@ def _to_xyz(chromaticities: tuple[float, ...]) -> NDArray[Any]:
     return np.asarray(primaries * np.linalg.solve(primaries, white).T / white)
 
 
-def _from_primaries(
-    chromaticities: tuple[float, ...], gamma: float | None, image: Image.Image
-) -> Image.Image:
+def _from_primaries(chromaticities: tuple[float, ...], gamma: float | None, image: Image.Image) -> Image.Image:
     levels = np.linspace(0, 1, 256)
     srgb = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
     linear = (levels**gamma if gamma else srgb).astype(np.float32)

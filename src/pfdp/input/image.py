@@ -102,9 +102,7 @@ def _from_file(file: IO[bytes], wanted: tuple[int, int] | None, gray: bool) -> P
         raise ImageError(f"not an image (expected {formats.NAMES})" if header else "the file is empty")
     image = formats.open_image(file, kind)
     if image.width * image.height > MAX_PIXELS:
-        raise ImageError(
-            f"{image.height}x{image.width} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels"
-        )
+        raise ImageError(f"{image.height}x{image.width} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels")
     stored, box = image.size, None
     if wanted and kind == "Jpeg":
         height, width = wanted[::-1] if _orientation(_exif(image)) > 4 else wanted

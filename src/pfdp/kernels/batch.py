@@ -1,11 +1,14 @@
 """One image or many: the shapes that every kernel takes and gives."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from pfdp.runtime import pool
 
 Array: TypeAlias = NDArray[Any]
 Images: TypeAlias = ArrayLike | Sequence[ArrayLike]
@@ -53,12 +56,33 @@ class Batch:
             checked = _as_mask(mask, shape)
         return checked
 
-    def allocate(self, shape_for: Callable[[Shape], Shape], dtype: DTypeLike) -> Array | list[Array]:
-        """Zeros for each image's result: one stack if the shapes are equal, or else a list."""
+    def allocate(
+        self, shape_for: Callable[[Shape], Shape], dtype: DTypeLike, make: Callable[..., Array] = np.zeros
+    ) -> Array | list[Array]:
+        """Room for each image's result: one stack for a batch of equal shapes, or else a list."""
         shapes = {shape_for(shape) for shape, _ in self.kinds}
-        if len(shapes) == 1:
-            return np.zeros((len(self), *shapes.pop()), dtype)
-        return [np.zeros(shape_for(image.shape), dtype) for image in self.images]
+        if len(shapes) == 1 and not self.single:
+            return make((len(self), *shapes.pop()), dtype)
+        return [make(shape_for(image.shape), dtype) for image in self.images]
+
+    def each(self, results: Array | list[Array]) -> Array | list[Array]:
+        """Results as the core takes them, for which a stack has four axes."""
+        return results if isinstance(results, list) or results.ndim == 4 else results[..., None]
+
+    def converted(self, convert: Callable[[Array], Array]) -> "Batch":
+        images = self.images
+        batch = Batch([convert(image) for image in images] if isinstance(images, list) else convert(images))
+        batch.single = self.single
+        return batch
+
+    def call(self, entry: Callable[..., Any], cost: float, workers: int | None, *arguments: object) -> Any:
+        """Run an entry of the core on the images. `cost` is roughly the nanoseconds that the largest takes."""
+        return pool.call(entry, len(self.images), cost, workers, self.images, *arguments)
+
+    @property
+    def largest(self) -> int:
+        """The values in the largest image."""
+        return max([math.prod(shape) for shape, _ in self.kinds], default=0)
 
     def unwrap(self, results: Any) -> Any:
         return results[0] if self.single else results

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from pfdp.kernels import arguments
 from pfdp.kernels.arguments import Box, Pair
-from pfdp.kernels.batch import Array, Batch, Images
+from pfdp.kernels.batch import Batch, Images
 from pfdp.kernels.templates import Templates
-from pfdp.runtime import isa, pool
+from pfdp.runtime import isa
 
 _EVERYWHERE = (0, 0, sys.maxsize, sys.maxsize)
 _UINT8 = np.dtype(np.uint8)
@@ -37,7 +37,18 @@ def count_matches(
     batch = Batch(image)
     size, region, cost = _check(batch, templates, window, roi)
     counts = np.zeros((len(batch.images), len(templates.low)), np.int64)
-    _match(batch, batch.masks(mask), templates, size, region, cost, workers, counts, None)
+    batch.call(
+        isa.core.match,
+        cost,
+        workers,
+        batch.masks(mask),
+        region,
+        templates.low,
+        templates.high,
+        size,
+        counts,
+        None,
+    )
     return counts[0] if batch.single else counts
 
 
@@ -58,11 +69,9 @@ def match_map(
     batch = Batch(image)
     size, region, cost = _check(batch, templates, window, roi)
     masks = batch.masks(mask)
-    maps = batch.allocate(
-        lambda shape: (len(templates), shape[0] - size[0] + 1, shape[1] - size[1] + 1), bool
-    )
+    maps = batch.allocate(lambda shape: (len(templates), shape[0] - size[0] + 1, shape[1] - size[1] + 1), bool)
     found = [one.transpose(1, 2, 0) for one in maps] if isinstance(maps, list) else maps.transpose(0, 2, 3, 1)
-    _match(batch, masks, templates, size, region, 4 * cost, workers, None, found)
+    batch.call(isa.core.match, 4 * cost, workers, masks, region, templates.low, templates.high, size, None, found)
     return batch.unwrap(maps)
 
 
@@ -88,49 +97,3 @@ def _check(
         arguments.require_window_fits(size, rows, cols)
         largest = max(largest, rows * cols)
     return size, region, largest * ((count + 7) // 8) * _COST
-
-
-def _match(
-    batch: Batch,
-    masks: Array | list[Array] | None,
-    templates: Templates,
-    window: tuple[int, int],
-    region: Box,
-    image_cost: float,
-    workers: int | None,
-    counts: Array | None,
-    found: Array | list[Array] | None,
-) -> None:
-    images, low, high, match = batch.images, templates.low, templates.high, isa.core.match
-    cost = image_cost * len(images)
-    threads = pool.thread_count(workers, cost)
-    if threads == 1 and cost <= pool.LONGEST_TASK:
-        match(images, masks, 0, len(images), region, low, high, window, counts, found)
-    elif image_cost < 2 * pool.GRAIN or (len(images) >= 8 * threads and image_cost < pool.LONGEST_TASK):
-        pool.run(
-            lambda span: match(images, masks, span[0], span[1], region, low, high, window, counts, found),
-            pool.spans(len(images), cost, threads),
-            threads,
-        )
-    else:  # large images go in bands of rows, which overlap by all but one row of the window
-        top, left, bottom, right = region
-        overlap = window[0] - 1
-        bands = [
-            (index, (top + start, left, top + stop + overlap, right))
-            for index, image in enumerate(images)
-            for start, stop in pool.spans(min(bottom, len(image)) - top - overlap, image_cost, threads)
-        ]
-
-        def match_band(band: tuple[int, Box]) -> Array:
-            index, box = band
-            part = np.zeros(len(low), np.int64)
-            mask = masks[index] if isinstance(masks, list) else masks
-            if found is None:
-                match(images[index], mask, 0, 1, box, low, high, window, part, None)
-            else:
-                match(images[index], mask, 0, 1, box, low, high, window, None, found[index])
-            return part
-
-        for (index, _), part in zip(bands, pool.run(match_band, bands, threads), strict=True):
-            if counts is not None:
-                counts[index] += part

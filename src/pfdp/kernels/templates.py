@@ -28,9 +28,7 @@ class Templates:
     low: NDArray[np.uint8]
     high: NDArray[np.uint8]
 
-    def __init__(
-        self, low: ArrayLike, high: ArrayLike, *, margin: ArrayLike = 0, circular: Circular = ()
-    ) -> None:
+    def __init__(self, low: ArrayLike, high: ArrayLike, *, margin: ArrayLike = 0, circular: Circular = ()) -> None:
         lows, highs = np.atleast_2d(_levels(low, "low"), _levels(high, "high"))
         if lows.shape != highs.shape or lows.ndim != 2 or not 1 <= lows.shape[1] <= 4:
             raise ValueError(

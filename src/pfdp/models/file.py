@@ -15,9 +15,7 @@ MAX_BYTES = 16 * 2**20
 def write(path: str | os.PathLike[str], content: dict[str, Any]) -> None:
     text = _lay_out({"format": FORMAT, "version": VERSION, **content}, "") + "\n"
     if len(text.encode(errors="backslashreplace")) > MAX_BYTES:
-        raise ValueError(
-            f"the model is over the limit of {MAX_BYTES >> 20} MB, and could not be opened again"
-        )
+        raise ValueError(f"the model is over the limit of {MAX_BYTES >> 20} MB, and could not be opened again")
     with replacing(path) as file:
         file.write(text)
 

@@ -51,9 +51,7 @@ class Model:
         if max(self.size) > MAX_SIDE:
             raise ValueError(f"a model's size is at most {MAX_SIDE} a side, not {self.size}")
         if len(self.decision) != len(self.features.names):
-            raise ValueError(
-                f"the decision takes {len(self.decision)} counts, not {len(self.features.names)}"
-            )
+            raise ValueError(f"the decision takes {len(self.decision)} counts, not {len(self.features.names)}")
         if [type(name) for name in self.classes] != [str, str] or self.classes[0] == self.classes[1]:
             raise ValueError(f"a model needs two class names, not {self.classes}")
 
@@ -61,9 +59,7 @@ class Model:
         """One result for each image among `sources`: paths, folders, bytes, files or uint8 RGB arrays."""
         return list(self.iter_screen(sources, workers=workers))
 
-    def iter_screen(
-        self, sources: Source | Iterable[Source], *, workers: int | None = None
-    ) -> Iterator[Result]:
+    def iter_screen(self, sources: Source | Iterable[Source], *, workers: int | None = None) -> Iterator[Result]:
         """`screen`, streamed in the same order with flat memory."""
         if _is_one(sources):
             sources = [sources]  # type: ignore[list-item]

@@ -64,6 +64,4 @@ def paper_rule(
             raise ValueError(f"there is no template {name!r}; the names are {', '.join(names)}")
     features = MatchCounts([probes[name] for name in kept], SIZE, list(templates.circular.items()))
     minimum = np.full(len(kept), min_count) if np.ndim(min_count) == 0 else np.asarray(min_count)
-    return Model(
-        SIZE, features, Rules(minimum.tolist(), at_least), CLASSES, {"recipe": "throat, as published"}
-    )
+    return Model(SIZE, features, Rules(minimum.tolist(), at_least), CLASSES, {"recipe": "throat, as published"})

@@ -11,12 +11,11 @@ import operator
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import cache
-from itertools import pairwise
 from threading import Lock
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from pfdp.runtime import isa
 from pfdp.runtime.cores import usable_cores
 
 if TYPE_CHECKING:
@@ -28,8 +27,8 @@ R = TypeVar("R")
 MAX_THREADS = 256
 #: Nanoseconds of work that repay waking a thread.
 GRAIN = 120_000
-#: Nanoseconds after which a task returns to Python, where Ctrl-C is noticed.
-LONGEST_TASK = 100_000_000
+#: Nanoseconds of work that may pass without a look for Ctrl-C.
+LONGEST_TASK = 50_000_000
 
 
 @cache
@@ -52,20 +51,31 @@ def thread_count(workers: int | None, cost: float = math.inf) -> int:
     return int(min(workers or usable_cores(), MAX_THREADS, cost / GRAIN))
 
 
-def spans(size: int, cost: float, threads: int, shortest: int = 1) -> list[tuple[int, int]]:
-    """Cut `range(size)` into equal spans: a multiple of `threads`, none long enough to hold up Ctrl-C."""
-    pieces = threads * math.ceil(cost / threads / LONGEST_TASK)
-    pieces = max(min(pieces, size // shortest), 1)
-    return list(pairwise(size * piece // pieces for piece in range(pieces + 1)))
+def call(entry: Callable[..., R], images: int, cost: float, workers: int | None, *arguments: object) -> R:
+    """Call an entry of the core on `images` images of at most `cost` nanoseconds each."""
+    threads = thread_count(workers, images * cost)
+    if threads == 1 and images * cost < LONGEST_TASK:
+        return entry(None, *arguments)
+    # Whole images need no overlap or coordination, but large ones would each take their own working memory.
+    whole = cost < 2 * GRAIN or (images >= 4 * threads and cost < LONGEST_TASK)
+    team = isa.core.Team(threads, math.ceil(GRAIN / 4 / cost) if whole else 0)
+    try:
+        for _ in range(threads - 1):
+            _lend(team.serve)
+        return entry(team, *arguments)
+    finally:
+        team.dismiss()
 
 
-def run(function: Callable[[T], R], tasks: Iterable[T], threads: int) -> list[R]:
-    """`[function(task) for task in tasks]` on up to `threads` threads. An error stops the remaining tasks."""
-    return list(stream(function, tasks, threads, ahead=math.inf))
+def _lend(function: Callable[[], None]) -> Future[None] | None:
+    try:
+        return _executor().submit(function)
+    except RuntimeError:  # the interpreter is shutting down, or no thread can start
+        return None
 
 
-def stream(function: Callable[[T], R], tasks: Iterable[T], threads: int, ahead: float = 8) -> Iterator[R]:
-    """`map(function, tasks)` on up to `threads` threads, with at most `ahead` results in hand for each."""
+def stream(function: Callable[[T], R], tasks: Iterable[T], threads: int) -> Iterator[R]:
+    """`map(function, tasks)` on up to `threads` threads, with at most eight results in hand for each."""
     if threads == 1:
         yield from map(function, tasks)
         return
@@ -95,10 +105,9 @@ def stream(function: Callable[[T], R], tasks: Iterable[T], threads: int, ahead: 
             pending.append(_Job(task))
             waiting.append(pending[-1])
             helpers = [helper for helper in helpers if not helper.done()]
-            if len(helpers) < threads - 1:
-                with suppress(RuntimeError):  # the interpreter is shutting down, or no thread can start
-                    helpers.append(_executor().submit(help_out))
-            while pending and (len(pending) >= ahead * threads or not pending[0].unfinished.locked()):
+            if len(helpers) < threads - 1 and (helper := _lend(help_out)):
+                helpers.append(helper)
+            while pending and (len(pending) >= 8 * threads or not pending[0].unfinished.locked()):
                 yield oldest()
         while pending:
             yield oldest()

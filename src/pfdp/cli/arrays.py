@@ -1,0 +1,106 @@
+"""Rows of numbers for each image, written as CSV or NPZ with flat memory."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, TypeAlias
+
+import click
+import numpy as np
+
+from pfdp.atomic import replacing
+from pfdp.cli import options, output
+from pfdp.errors import ImageError
+from pfdp.kernels.batch import Array
+from pfdp.runtime import pool
+
+#: Arrays by name, all with the same number of rows.
+Arrays: TypeAlias = dict[str, Array]
+Outcome: TypeAlias = tuple[str, Arrays | str]
+
+
+def export(
+    extract: Callable[[str], Arrays],
+    layout: Arrays,
+    paths: Sequence[str],
+    out: Path,
+    workers: int | None,
+    headings: Sequence[str] | None = None,
+) -> None:
+    """Write `extract(path)` for every image, and exit. `layout` is a result, for its types and widths."""
+    problems = 0
+
+    def attempt(path: str) -> Outcome:
+        try:
+            return path, extract(path)
+        except ImageError as error:
+            return path, str(error)
+        except (ValueError, MemoryError) as error:  # an option that does not fit this image
+            return path, f"{path}: {error}"
+
+    def outcomes() -> Iterable[Outcome]:
+        nonlocal problems
+        found = pool.stream(attempt, options.images_in(paths), pool.thread_count(workers))
+        for path, result in output.progress(found, lambda: sum(1 for _ in options.images_in(paths))):
+            if isinstance(result, str):
+                problems += 1
+                click.echo(output.printable(result), err=True)
+            yield path, result
+
+    if options.ending(out, "--out", ["csv", "npz"]) == "csv":
+        with replacing(out) as file:
+            _write_csv(file, outcomes(), headings or _headings(layout))
+    else:
+        with replacing(out, "wb") as file:
+            _write_npz(file, outcomes(), layout, out.resolve().parent)
+    sys.exit(int(problems > 0))
+
+
+def _headings(layout: Arrays) -> list[str]:
+    return [
+        f"{name}_{column}" if array.ndim == 2 else name
+        for name, array in layout.items()
+        for column in range(array.shape[1] if array.ndim == 2 else 1)
+    ]
+
+
+def _write_csv(file: IO[str], outcomes: Iterable[Outcome], headings: Sequence[str]) -> None:
+    write = output.csv_writer(file, ["path", "problem", *headings])
+    for path, result in outcomes:
+        if isinstance(result, str):
+            write([path, result, *[None] * len(headings)])
+            continue
+        table = np.column_stack([*result.values()])
+        rows = list(table) if table.dtype == np.float32 else table.tolist()  # float32 prints fewer digits
+        for row in rows or [[None] * len(headings)]:
+            write([path, None, *row])
+
+
+def _write_npz(file: IO[bytes], outcomes: Iterable[Outcome], layout: Arrays, folder: Path) -> None:
+    layout = {"image": np.zeros(0, np.int64), **layout}
+    texts: dict[str, list[str]] = {"path": [], "failed": [], "problem": []}
+    with ExitStack() as stack:
+        spools = {name: stack.enter_context(TemporaryFile(dir=folder)) for name in layout}
+        rows = 0
+        for path, result in outcomes:
+            if isinstance(result, str):
+                texts["failed"].append(path)
+                texts["problem"].append(result)
+                continue
+            count = len(next(iter(result.values())))
+            for name, array in {"image": np.full(count, len(texts["path"]), np.int64), **result}.items():
+                spools[name].write(array.tobytes())
+            texts["path"].append(path)
+            rows += count
+        arrays: dict[str, Array] = {name: np.array(values, str) for name, values in texts.items()}
+        for name, like in layout.items():
+            spools[name].flush()
+            shape = (rows, *like.shape[1:])
+            arrays[name] = (
+                np.memmap(spools[name], like.dtype, "r", shape=shape)
+                if spools[name].tell()
+                else np.zeros(shape, like.dtype)
+            )
+        np.savez(file, **arrays)  # type: ignore[arg-type]
