@@ -10,23 +10,33 @@ cdef extern from "Python.h":
 ctypedef int (*Task)(void* job, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
 
 
+cdef enum:
+    MAX_THREADS = 256  # as in pfdp.runtime.pool
+
+
 cdef struct Crew:
-    Py_ssize_t threads
+    Py_ssize_t threads, arrived
     Task task
     void* job
-    Py_ssize_t size, pieces, unclaimed, unfinished, failed, dismissed
+    Py_ssize_t size, share, unclaimed, unfinished, failed, dismissed
     double last_look  # for Ctrl-C
+    Py_ssize_t taken[MAX_THREADS]  # from each thread's share of the pieces
 
 
-cdef bint work_once(Crew* crew) noexcept nogil:
-    cdef Py_ssize_t piece, left = shared_read(&crew.unclaimed)
+cdef bint work_once(Crew* crew, Py_ssize_t owner) noexcept nogil:
+    """A thread's own share comes first: it is the same part of the image in each phase, and still in its cache."""
+    cdef Py_ssize_t piece, pieces, start, stop, left = shared_read(&crew.unclaimed)
     if left == 0:
         return False
-    if shared_swap(&crew.unclaimed, left, left - 1):  # the phase cannot change until this piece is finished
-        piece = crew.pieces - left
-        if not shared_read(&crew.failed):
-            if crew.task(crew.job, crew.size * piece // crew.pieces, crew.size * (piece + 1) // crew.pieces):
-                shared_write(&crew.failed, 1)
+    if shared_swap(&crew.unclaimed, left, left - 1):  # now a piece is ours, and the phase waits for it
+        piece = shared_add(&crew.taken[owner], 1)
+        while piece >= crew.share:
+            owner = (owner + 1) % crew.threads
+            piece = shared_add(&crew.taken[owner], 1)
+        piece, pieces = piece + owner * crew.share, crew.threads * crew.share
+        start, stop = crew.size * piece // pieces, crew.size * (piece + 1) // pieces
+        if start < stop and not shared_read(&crew.failed) and crew.task(crew.job, start, stop):
+            shared_write(&crew.failed, 1)
         shared_add(&crew.unfinished, -1)
     return True
 
@@ -38,9 +48,11 @@ cdef int spread(Crew* crew, Task task, void* job, Py_ssize_t size, Py_ssize_t gr
     if crew == NULL:
         return task(job, 0, size)
     crew.task, crew.job, crew.size = task, job, size
-    crew.pieces = crew.unfinished = min(crew.threads * max(size // (grain * crew.threads), 1), size)
-    shared_write(&crew.unclaimed, crew.pieces)
-    while work_once(crew):
+    crew.share = max(size // (grain * crew.threads), 1)
+    crew.unfinished = crew.threads * crew.share
+    memset(crew.taken, 0, crew.threads * sizeof(Py_ssize_t))
+    shared_write(&crew.unclaimed, crew.unfinished)
+    while work_once(crew, 0):
         if not shared_read(&crew.failed) and not 0 <= seconds() - crew.last_look < 0.05:
             with gil:
                 if PyErr_CheckSignals():
@@ -62,9 +74,10 @@ cdef class Team:
         self.images_at_once = images_at_once
 
     def serve(self):
+        cdef Py_ssize_t rank = (shared_add(&self.crew.arrived, 1) + 1) % self.crew.threads
         with nogil:
             while not shared_read(&self.crew.dismissed):
-                if not work_once(&self.crew):
+                if not work_once(&self.crew, rank):
                     give_way()
 
     def dismiss(self):

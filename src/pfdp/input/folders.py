@@ -1,9 +1,9 @@
-"""Finds the images in nested folders, in a stable order and without holding the whole listing."""
+"""Finds the images in nested folders, in a stable order and holding only the names of the folders under way."""
 
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from contextlib import suppress
 
 from pfdp.input import formats
 
@@ -17,7 +17,7 @@ def image_paths(path: str | os.PathLike[str]) -> Iterator[str]:
     Hidden files are passed over. Whatever has an image's extension or an image's first bytes is kept,
     and so is a folder that cannot be listed, so that reading it reports the cause.
     """
-    if Path(path).is_dir():
+    if os.path.isdir(path):
         yield from _walk(os.fspath(path), frozenset())
     else:
         yield os.fspath(path)
@@ -32,28 +32,26 @@ def _walk(folder: str, above: frozenset[str]) -> Iterator[str]:
     if real in above:  # a link to its own parent
         return
     try:
-        names = sorted(os.listdir(folder), key=natural_order)  # names alone take least memory
+        with os.scandir(folder) as entries:
+            found = [(entry.name, kind) for entry in entries if (kind := _kind(entry))]
     except OSError:
         yield folder
         return
-    for name in names:
-        if name.startswith(".") or name in _CLUTTER:
-            continue
-        path = os.path.join(folder, name)  # keeps the path as the user typed it
-        if os.path.isdir(path):
-            yield from _walk(path, above | {real})
-        elif _is_image(Path(path)):
-            yield path
+    for name, kind in sorted(found, key=lambda item: natural_order(item[0])):
+        path = os.path.join(folder, name)
+        yield from _walk(path, above | {real}) if kind == "folder" else [path]
 
 
-def _is_image(path: Path) -> bool:
-    named = path.name.lower().endswith(formats.EXTENSIONS)
-    try:
-        if not path.is_file():  # a pipe would block; a broken link is worth a report
-            return named and not path.exists()
-        if named:
-            return True
-        with path.open("rb") as file:
-            return formats.identify(file.read(64)) is not None
-    except OSError:
-        return named
+def _kind(entry: os.DirEntry[str]) -> str | None:
+    if entry.name.startswith(".") or entry.name in _CLUTTER:
+        return None
+    is_image = entry.name.lower().endswith(formats.EXTENSIONS)
+    with suppress(OSError):
+        if entry.is_dir():
+            return "folder"
+        if not entry.is_file():  # a pipe would block; a broken link is worth a report
+            is_image = is_image and not os.path.exists(entry)
+        elif not is_image:
+            with open(entry, "rb") as file:
+                is_image = formats.identify(file.read(64)) is not None
+    return "image" if is_image else None

@@ -4,7 +4,6 @@ import io
 import math
 import os
 from contextlib import ExitStack
-from pathlib import Path
 from typing import IO, NamedTuple, TypeAlias
 
 import numpy as np
@@ -89,9 +88,11 @@ def _cause(error: Exception) -> str:
 def _as_file(source: File, stack: ExitStack) -> IO[bytes]:
     if isinstance(source, bytes | bytearray | memoryview):
         return io.BytesIO(source)
-    file = stack.enter_context(Path(source).open("rb")) if isinstance(source, str | os.PathLike) else source  # noqa: SIM115
+    if isinstance(source, str | os.PathLike):
+        # One read serves a small file; each call to the system hands the GIL to another thread.
+        source = stack.enter_context(open(source, "rb", buffering=2**18))  # noqa: SIM115
     # Pillow seeks, and counts from the file's start.
-    return file if getattr(file, "seekable", bool)() and file.tell() == 0 else io.BytesIO(file.read())
+    return source if getattr(source, "seekable", bool)() and source.tell() == 0 else io.BytesIO(source.read())
 
 
 def _from_file(file: IO[bytes], wanted: tuple[int, int] | None, gray: bool) -> Photo:
