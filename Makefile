@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 CORE := src/pfdp/_core.pyx $(wildcard src/pfdp/core/*)
 
-.PHONY: demo test test-checked lint bench clean
+.PHONY: demo test test-checked lint bench accuracy model clean
 
 demo: $(READY)
 	$(BIN)/pfdp demo
@@ -35,6 +35,14 @@ bench: .venv/bench
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest benchmarks/bench_$(or $(ONLY),*).py --benchmark-json=build/bench.json --benchmark-quiet
 	$(BIN)/python -m benchmarks.table build/bench.json docs/benchmarks.md
 
+# Measures the recipes on the real data, and rewrites their tables in docs/. ONLY=throat runs one.
+accuracy: .venv/bench
+	$(BIN)/python -m benchmarks.accuracy $(ONLY)
+
+# Refits the bundled model from the real photos.
+model: .venv/dev
+	$(BIN)/pfdp fit throat "$(PFDP_DATA)/throat/labels.csv" --out src/pfdp/models/throat.json
+
 clean:
 	rm -rf .venv build
 
@@ -45,5 +53,5 @@ $(READY): pyproject.toml CMakeLists.txt $(CORE)
 	touch $@
 
 .venv/dev .venv/bench: $(READY)
-	$(BIN)/python -m pip install --quiet --group $(@F)
+	$(BIN)/python -m pip install --quiet --group $(@F) --editable ".[learn]"
 	touch $@

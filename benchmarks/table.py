@@ -29,8 +29,21 @@ def row(work, entries):
     return "| " + " | ".join(cells) + " |"
 
 
+def rewrite(page, section, text):
+    """Replace what stands between a section's markers."""
+    print(f"\n{text}", flush=True)
+    start = f"<!-- {section} -->\n"
+    before, after = Path(page).read_text(encoding="utf-8").split(start)
+    Path(page).write_text(f"{before}{start}{text}\n{after[after.index('<!-- end -->') :]}", encoding="utf-8")
+
+
+def markdown(head, rows):
+    lines = ["| " + " | ".join(map(str, cells)) + " |" for cells in [head, *rows]]
+    return "\n".join([lines[0], "|---" * len(head) + "|", *lines[1:]])
+
+
 def main(results, page):
-    results, text = json.loads(Path(results).read_text()), Path(page).read_text(encoding="utf-8")
+    results = json.loads(Path(results).read_text())
     machine = results["machine_info"]
     versions = ", ".join(
         f"{name} {version(name)}" for name in ["numpy", "pillow", "opencv-python-headless", "scikit-image"]
@@ -50,11 +63,7 @@ def main(results, page):
             "|---" * 6 + "|",
         ]
         table = "\n".join([*head, *(row(*work) for work in works.items()), "", caption])
-        print(f"\n{table}")
-        start = f"<!-- {section} -->\n"
-        before, after = text.split(start)
-        text = f"{before}{start}{table}\n{after[after.index('<!-- end -->') :]}"
-    Path(page).write_text(text, encoding="utf-8")
+        rewrite(page, section, table)
 
 
 if __name__ == "__main__":

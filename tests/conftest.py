@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from pfdp.cli.synthetic import draw_throat
 from pfdp.runtime import isa, pool
 
 settings.register_profile(
@@ -17,6 +18,12 @@ def build(request, monkeypatch):
     """Runs a test on each build, with the pool splitting even the smallest work."""
     monkeypatch.setattr(isa, "core", isa.load(request.param))
     monkeypatch.setattr(pool, "GRAIN", 1e-3)
+
+
+@pytest.fixture(scope="session")
+def throats():
+    """24 synthetic throats, and their labels."""
+    return [draw_throat(seed % 2, seed) for seed in range(24)], ["normal", "pharyngitis"] * 12
 
 
 @pytest.fixture(scope="session")

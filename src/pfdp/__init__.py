@@ -3,7 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pfdp.errors import ImageError, ModelError
+from pfdp.errors import ImageError, ModelError, TableError
+from pfdp.kernels.contrast import local_contrast
 from pfdp.kernels.diffusion import diffuse, scale_space
 from pfdp.kernels.filters import frangi, gaussian
 from pfdp.kernels.kaze import kaze
@@ -11,18 +12,23 @@ from pfdp.kernels.keypoints import Keypoints
 from pfdp.kernels.lbp import lbp, lbp_histogram
 from pfdp.kernels.match import count_matches, match_map
 from pfdp.kernels.templates import Templates
+from pfdp.lazy import exports
 
 if TYPE_CHECKING:
-    from pfdp.input.image import read_image
-    from pfdp.models.model import Model, Result, load_model
-    from pfdp.recipes.throat import paper_rule
+    from pfdp.input.image import Masked, read_image
+    from pfdp.input.labelled import read_labelled
+    from pfdp.models.loading import load_model
+    from pfdp.models.model import Model, Result
+    from pfdp.recipes.throat_rule import paper_rule
 
 __all__ = [
     "ImageError",
     "Keypoints",
+    "Masked",
     "Model",
     "ModelError",
     "Result",
+    "TableError",
     "Templates",
     "count_matches",
     "diffuse",
@@ -32,30 +38,28 @@ __all__ = [
     "lbp",
     "lbp_histogram",
     "load_model",
+    "local_contrast",
     "match_map",
     "paper_rule",
     "read_image",
+    "read_labelled",
     "scale_space",
 ]
 
 # Loaded on first use, so that `import pfdp` brings in NumPy and nothing heavier.
 _LAZY = {
-    "read_image": "input.image",
-    "Model": "models.model",
-    "Result": "models.model",
-    "load_model": "models.model",
-    "paper_rule": "recipes.throat",
+    "input.image": ["Masked", "read_image"],
+    "input.labelled": ["read_labelled"],
+    "models.model": ["Model", "Result"],
+    "models.loading": ["load_model"],
+    "recipes.throat_rule": ["paper_rule"],
 }
 
 if not TYPE_CHECKING:
+    _exported = exports(__name__, _LAZY)
 
     def __getattr__(name: str) -> Any:
-        if name == "__version__":
-            return import_module("importlib.metadata").version("pfdp")
-        if name not in _LAZY:
-            raise AttributeError(f"module 'pfdp' has no attribute {name!r}")
-        globals()[name] = getattr(import_module(f"pfdp.{_LAZY[name]}"), name)
-        return globals()[name]
+        return import_module("importlib.metadata").version("pfdp") if name == "__version__" else _exported(name)
 
 
 def __dir__() -> list[str]:

@@ -12,6 +12,10 @@ class ModelError(ValueError):
     """A model file that cannot be opened. The message names the file and the cause."""
 
 
+class TableError(ValueError):
+    """A table that cannot be read, or is ambiguous. The message names the file, the row and the cause."""
+
+
 class MissingExtraError(ImportError):
     """An optional dependency is not installed."""
 

@@ -1,7 +1,9 @@
+import base64
 import csv
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,6 +12,7 @@ import pillow_heif
 import pytest
 from PIL import Image
 
+from pfdp.cli.synthetic import draw_throat
 from tests.input.scenes import saved
 from tests.models.test_model import PATCHES, photo
 
@@ -152,3 +155,29 @@ def test_the_papers_rule_on_real_photos(command, data):
 def test_heic(command, tmp_path):
     pillow_heif.from_pillow(Image.fromarray(photo(side=0))).save(tmp_path / "IMG.HEIC")
     assert "normal " in command("screen", "IMG.HEIC", *RULE).stdout
+
+
+def test_the_bundled_model_is_the_default(command, tmp_path):
+    Image.fromarray(draw_throat(True, 0)).save(tmp_path / "sore.png")
+    lines = command("screen", "sore.png", "photos/clear.png", status=1).stdout.splitlines()
+    assert lines[1].startswith("pharyngitis")
+    assert "photos/clear.png: the photo is blurred" in lines[2]
+
+
+def test_a_table_lists_the_images_and_is_never_replaced(command, tmp_path):
+    (tmp_path / "photos/labels.csv").write_text("path\na/spot.png\ngone.png\n")
+    lines = command("screen", "photos/labels.csv", *RULE, status=1).stdout.splitlines()
+    assert [line.split()[0] for line in lines[1:]] == ["pharyngitis", "problem"]
+    assert "would replace" in command("screen", "photos/labels.csv", "--out", "photos/labels.csv", status=2).stderr
+
+
+def test_the_report_shows_marks_and_escapes_names(command, tmp_path):
+    (tmp_path / "photos/a/spot.png").rename(tmp_path / "photos/<script>&.png")
+    (tmp_path / "photos/<b>.jpg").write_bytes(b"")
+    command("screen", "photos", *RULE, "--report", "r.html", status=1)
+    page = (tmp_path / "r.html").read_text()
+    assert ("<script>" in page, "/<b>" in page, "&lt;script&gt;&amp;.png" in page) == (False, False, True)
+    assert (page.count("<article"), page.count("data:image/jpeg")) == (3, 2)
+    assert set(re.findall(r'(?:src|href)="(.{5})', page)) == {"data:"}
+    [marks] = re.findall(r"data:image/png;base64,([^\"]+)", page)
+    assert Image.open(io.BytesIO(base64.b64decode(marks))).getbbox() == (50, 50, 53, 53)

@@ -137,6 +137,7 @@ def test_size_limit_is_ours_and_leaves_pillows_alone(monkeypatch):
     assert limit == Image.MAX_IMAGE_PIXELS
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
     assert_array_equal(read_image(file_of("tiff")), SCENE)
+    assert abs(read_image(saved(SCENE, "JPEG", quality=100, subsampling=0)) - SCENE.astype(int)).mean() < 2
 
 
 def test_heic_without_its_extra(monkeypatch):

@@ -14,7 +14,7 @@ from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
 from pfdp.kernels.diffusion import CONDUCTIVITIES
 from pfdp.kernels.lbp import METHODS
-from pfdp.recipes.throat import read_patches
+from pfdp.recipes.throat_rule import read_patches
 
 
 @click.group()

@@ -13,7 +13,7 @@ import click
 from pfdp.cli.output import printable
 from pfdp.errors import MissingExtraError
 
-_COMMANDS = ["screen", "features", "demo", "info"]
+_COMMANDS = ["screen", "fit", "evaluate", "features", "demo", "info"]
 
 
 class _Commands(click.Group):

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from pfdp.input import formats, tables
 from pfdp.input.folders import image_paths
 
 
@@ -34,6 +35,15 @@ window = click.option("--window", type=Numbers(), metavar="N|HxW", help="Window 
 OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
+def _html(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    if path:
+        ending(path, "--report", ["html", "htm"])
+    return path
+
+
+report = click.option("--report", type=OUTPUT, callback=_html, metavar="FILE.html", help="Also write a report.")
+
+
 def region(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     text = f"Region to search.  [default: {default}]"
     return click.option("--roi", "--region", "roi", type=Numbers(), metavar="TOP,LEFT,BOTTOM,RIGHT", help=text)
@@ -49,6 +59,14 @@ def ending(path: Path, option: str, allowed: Sequence[str]) -> str:
     if found not in allowed:
         raise click.UsageError(f"{option} must end in .{' or .'.join(allowed)}, not {os.fspath(path)!r}")
     return found
+
+
+def require_safe_output(model: Path) -> None:
+    """Fails before a long fit if the model could not be saved, or would replace a table or a photo."""
+    if model.name.lower().endswith((*formats.EXTENSIONS, *tables.EXTENSIONS)):
+        raise click.UsageError(f"--out names the model to write, such as model.pfdp, not a {model.suffix} file")
+    if not os.access(model.resolve().parent, os.W_OK):
+        raise click.UsageError(f"--out: the folder {os.fspath(model.parent)!r} is missing or read-only")
 
 
 def images_in(places: Sequence[str]) -> Iterator[str]:

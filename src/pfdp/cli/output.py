@@ -20,6 +20,11 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
+def located(path: str | None, problem: str) -> str:
+    """A problem that names its file once."""
+    return problem if path is None or problem.startswith(path) else f"{path}: {problem}"
+
+
 def progress(items: Iterable[T], total: Callable[[], int], unit: str = " images") -> Iterable[T]:
     """A bar on standard error, if that is a terminal."""
     if not sys.stderr.isatty():
@@ -51,7 +56,7 @@ def csv_writer(file: IO[str], header: Sequence[str]) -> Callable[[Sequence[Any]]
 
 
 def write_csv(file: IO[str], model: Model, results: Iterable[Result]) -> Iterator[Result]:
-    names = model.features.names
+    names = model.counted
     write = csv_writer(file, ["path", "label", "score", "problem", *(f"count_{name}" for name in names)])
     for result in results:
         write([result.path, result.label, result.score, result.problem, *map(result.counts.get, names)])
@@ -60,7 +65,7 @@ def write_csv(file: IO[str], model: Model, results: Iterable[Result]) -> Iterato
 
 def write_jsonl(file: IO[str], model: Model, results: Iterable[Result]) -> Iterator[Result]:
     for result in results:
-        keys = ("path", "label", "score", "problem", "reasons", "counts")
+        keys = ("path", "label", "score", "problem", "reasons", "counts", "probabilities")
         file.write(json.dumps({key: getattr(result, key) for key in keys}) + "\n")
         yield result
 
@@ -76,7 +81,7 @@ def write_table(file: IO[str], model: Model, results: Iterable[Result]) -> Itera
     write(f"{'label':<{width}}  score  path", file=file)
     for result in results:
         if result.problem:
-            line = f"{'problem':<{width}}      -  {result.problem}"
+            line = f"{'problem':<{width}}      -  {located(result.path, result.problem)}"
         else:
             line = f"{result.label:<{width}}  {result.score:5.2f}  {result.path}"
         write(printable(line), file=file)

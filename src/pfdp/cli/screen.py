@@ -1,23 +1,29 @@
 """`pfdp screen`."""
 
+import os
 import sys
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
 
 from pfdp.atomic import replacing
 from pfdp.cli import options, output
-from pfdp.models.model import Model, load_model
-from pfdp.recipes.throat import paper_rule
+from pfdp.input.image import Masked, Source, name_of
+from pfdp.input.listed import listed_images
+from pfdp.input.tables import is_table, read_table
+from pfdp.models.loading import load_model
+from pfdp.models.model import Model, Result
+from pfdp.recipes.throat_rule import paper_rule
+from pfdp.runtime import pool
 
 
 @click.command()
 @options.paths
-@click.option("--model", "model_name", metavar="FILE", help="A saved model.")
+@click.option("--model", "model_name", metavar="NAME|FILE", help="A bundled or saved model.  [default: throat]")
 @click.option("--patches", type=click.Path(exists=True), help="A folder of exudate patches, for the paper's rule.")
 @options.window
 @options.region("20,20,160,160 of 256x256")
@@ -27,6 +33,7 @@ from pfdp.recipes.throat import paper_rule
 @click.option("--save-model", type=options.OUTPUT, help="Also save the model, for --model.")
 @click.option("--out", type=options.OUTPUT, help="Write results to a .csv or .jsonl file.")
 @click.option("--format", "style", type=click.Choice(list(output.WRITERS)), help="Format of the results.")
+@options.report
 @options.workers
 def screen(
     paths: Sequence[str],
@@ -36,34 +43,75 @@ def screen(
     save_model: Path | None,
     out: Path | None,
     style: str | None,
+    report: Path | None,
     workers: int | None,
     **rule: Any,
 ) -> None:
-    """Screen the images in files and nested folders."""
+    """Screen the images in files and nested folders, or those that one table lists."""
     rule = options.given(chosen=templates and [name.strip() for name in templates.split(",")], **rule)
-    if (patches is None) == (model_name is None):
-        raise click.UsageError("give either --model or --patches")
+    if patches and model_name:
+        raise click.UsageError("give --model or --patches, not both")
     if rule and patches is None:
         raise click.UsageError("a model holds its own rule; the rule's options go with --patches")
     style = style or (options.ending(out, "--out", ["csv", "jsonl"]) if out else "table")
+    if out and out.exists() and any(map(out.samefile, paths[:1])):
+        raise click.UsageError(f"--out would replace {out}, which is being screened")
     if save_model:
         options.ending(save_model, "--save-model", ["json"])
-    model = paper_rule(patches, **rule) if patches else load_model(str(model_name))
-    options.images_in(paths)  # fails now, before any file is replaced
+    model = paper_rule(patches, **rule) if patches else load_model(model_name or "throat")
+    sources = _sources(paths)
+    sources()  # fails now, before any file is replaced
     if save_model:
         model.save(save_model)
-    sys.exit(run(model, paths, out, style, workers))
+    sys.exit(run(model, sources, out, style, report, workers))
 
 
-def run(model: Model, paths: Sequence[str], out: Path | None, style: str, workers: int | None) -> int:
+def _sources(paths: Sequence[str]) -> Callable[[], Iterable[Source]]:
+    if len(paths) > 1 or not is_table(paths[0]):
+        return lambda: options.images_in(paths)
+    listed = listed_images(read_table(paths[0], ["path"]), must_exist=False)
+    return lambda: listed
+
+
+def run(
+    model: Model,
+    sources: Callable[[], Iterable[Source]],
+    out: Path | None = None,
+    style: str = "table",
+    report: Path | None = None,
+    workers: int | None = None,
+) -> int:
     """Screen, write and sum up. Returns the exit status."""
-    results = output.progress(
-        model.iter_screen(options.images_in(paths), workers=workers),
-        lambda: sum(1 for _ in options.images_in(paths)),
-    )
+    tally: Counter[str | None] = Counter()
+
+    def written(file: IO[str]) -> Iterator[Result]:
+        results = output.progress(model.iter_screen(sources(), workers=workers), lambda: sum(1 for _ in sources()))
+        for result in output.WRITERS[style](file, model, results):
+            tally[result.label] += 1
+            yield result
+
     with replacing(out) if out else nullcontext(sys.stdout) as file:
-        tally = Counter(result.label for result in output.WRITERS[style](file, model, results))
+        if report:
+            _report(report, model, written(file), sources, workers)
+        else:
+            deque(written(file), 0)
     sys.stdout.flush()
     parts = [f"{tally[label]} {label}" for label in model.classes] + [f"{tally[None]} with a problem"]
     click.echo(output.printable(f"{tally.total()} screened: {', '.join(parts)}"), err=True)
     return int(tally[None] > 0)
+
+
+def _report(
+    path: Path, model: Model, results: Iterable[Result], sources: Callable[[], Iterable[Source]], workers: int | None
+) -> None:
+    from pfdp.cli.pictures import Picture, pictures_of
+    from pfdp.cli.report import write_screening
+
+    masked = {name_of(source): source for source in sources() if isinstance(source, Masked)}
+
+    def draw(result: Result) -> list[Picture]:
+        again = result.path if os.path.isfile(result.path or "") else None  # a pipe cannot be read twice
+        return pictures_of(masked.get(result.path, again), model, result)
+
+    with replacing(path) as file:
+        write_screening(file, model, results, draw, pool.thread_count(workers))

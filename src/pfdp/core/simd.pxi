@@ -33,6 +33,8 @@ cdef extern from "simd.h" nogil:
     void store_quad(float* address, Quad value)
 
     # Outputs that overlap no input, so that plain loops vectorise without checks.
+    ctypedef uint8_t* Levels "uint8_t* __restrict"
+    ctypedef uint16_t* Words "uint16_t* __restrict"
     ctypedef uint32_t* Codes "uint32_t* __restrict"
     ctypedef double* Doubles "double* __restrict"
 

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pfdp.features.base import Features
+from pfdp.input.image import Photo
 from pfdp.kernels import arguments
-from pfdp.kernels.arguments import Box
-from pfdp.kernels.match import count_matches
+from pfdp.kernels.batch import Array, Batch, Images
+from pfdp.kernels.contrast import local_contrast
+from pfdp.kernels.match import match_map
 from pfdp.kernels.templates import Templates
+from pfdp.runtime import isa
+
+SPACES = ("rgb", "local-contrast")
+#: Pixels times templates for one photo: about a second's work.
+MAX_WORK = 5 * 10**10
 
 
 @dataclass(frozen=True)
@@ -27,41 +34,84 @@ class Probe:
     zones: Sequence[Sequence[int]]
 
 
-class MatchCounts:
+class MatchCounts(Features):
     kind = "match-counts"
 
-    def __init__(self, probes: Sequence[Probe], size: tuple[int, int], circular: Sequence[Any] = ()) -> None:
-        """`circular` holds (channel, period) pairs."""
-        self.probes = list(probes)
+    def __init__(
+        self, probes: Sequence[Probe], size: tuple[int, int], circular: Sequence[Any] = (), space: str = "rgb"
+    ) -> None:
+        """`circular` holds (channel, period) pairs. In local contrast, windows and zones are at half size."""
+        self.probes, self.space = list(probes), space
         self.names = [probe.name for probe in probes]
         if not probes:
             raise ValueError("a model needs at least one template")
         if len(set(self.names)) < len(probes) or not all(isinstance(name, str) for name in self.names):
             raise ValueError("every template needs a name of its own")
         self.templates = Templates([p.low for p in probes], [p.high for p in probes], circular=dict(circular))
-        if self.templates.channels not in (1, 3):
+        halved = arguments.choice(space, "space", SPACES)
+        if self.templates.channels not in ((3,) if halved else (1, 3)):
             raise ValueError(f"a model's templates are grey or RGB, not {self.templates.channels} channels")
         self.gray = self.templates.channels == 1
-        shared: dict[tuple[tuple[int, int], Box], list[int]] = defaultdict(list)
-        for index, probe in enumerate(probes):
-            if not probe.zones:
-                raise ValueError(f"template {probe.name!r} has no zone")
-            for zone in dict.fromkeys(arguments.box(zone, "the region") for zone in probe.zones):
-                window = arguments.pair(probe.window, "window")
-                arguments.require_inside(zone, size, "the region")
-                arguments.require_window_fits(window, zone[2] - zone[0], zone[3] - zone[1])
-                shared[window, zone].append(index)
-        self._passes = [(*where, np.array(chosen), self.templates[chosen]) for where, chosen in shared.items()]
+        self._shape = (size[0] >> halved, size[1] >> halved)
+        self._plan()
 
-    def __call__(self, image: NDArray[np.uint8]) -> NDArray[np.int64]:
-        counts = np.zeros(len(self.probes), np.int64)
-        for window, zone, chosen, templates in self._passes:
-            counts[chosen] += count_matches(image, templates, window=window, roi=zone, workers=1)
+    def _plan(self) -> None:
+        """Templates with the same window and zones share their passes."""
+        shared: dict[Any, list[int]] = defaultdict(list)
+        for index, probe in enumerate(self.probes):
+            shared[tuple(probe.window), tuple(map(tuple, probe.zones))].append(index)
+        passes, order = [], list[int]()
+        for (sides, zones), chosen in shared.items():
+            if not zones:
+                raise ValueError(f"template {self.names[chosen[0]]!r} has no zone")
+            window = arguments.pair(sides, "window")
+            for zone in dict.fromkeys(arguments.box(zone, "the region") for zone in zones):
+                arguments.require_inside(zone, self._shape, "the region")
+                arguments.require_window_fits(window, zone[2] - zone[0], zone[3] - zone[1])
+                passes.append((*zone, *window, len(order), len(order) + len(chosen)))
+            order += chosen
+        self._passes, self._sorted, self._back = np.array(passes, np.int64), self.templates[order], np.argsort(order)
+        self._work = sum((b - t) * (r - left) * max(stop - first, 8) for t, left, b, r, _, _, first, stop in passes)
+        if self._work > MAX_WORK:
+            raise ValueError(f"its templates would test {self._work:,} pixels a photo; the limit is {MAX_WORK:,}")
+
+    def __call__(self, photo: Photo) -> Array:
+        counts: Array = self.count(photo.pixels, 1)[0]
         return counts
 
+    def count(self, images: Images, workers: int | None = None) -> Array:
+        """(N, T) counts of uint8 images that have the model's size."""
+        batch = Batch(self._converted(images, workers))
+        for shape, dtype in batch.kinds:
+            if dtype != np.uint8 or shape != (self._shape if self.gray else (*self._shape, 3)):
+                raise ValueError(f"expected uint8 pixels of the model's size, not {dtype} {shape}")
+        counts = np.zeros((len(batch), len(self.probes)), np.int64)
+        plan = self._passes, self._sorted.low, self._sorted.high
+        batch.call(isa.core.match_zones, self._work / 80, workers, *plan, counts)
+        return counts[:, self._back]
+
+    def _converted(self, images: Images, workers: int | None) -> Any:
+        return images if self.space == "rgb" else local_contrast(images, workers=workers)
+
+    def marks(self, photo: Photo, names: Collection[str]) -> dict[str, Array]:
+        """Every pixel that a matching window covers."""
+        image, marks = self._converted(photo.pixels, 1), {}
+        for index in map(self.names.index, names):
+            probe = self.probes[index]
+            covered, template = np.zeros(self._shape, bool), self.templates[index]
+            for zone in probe.zones:
+                found = match_map(image, template, window=probe.window, roi=zone, workers=1)[0]
+                covered[: found.shape[0], : found.shape[1]] |= found
+            for side, view in zip(probe.window, (covered, covered.T), strict=True):
+                for _ in range(side - 1):
+                    view[1:] |= view[:-1].copy()
+            marks[probe.name] = covered
+        return marks
+
     def to_json(self) -> dict[str, Any]:
-        return {"circular": list(self.templates.circular.items()), "templates": [*map(asdict, self.probes)]}
+        circular = list(self.templates.circular.items())
+        return {"space": self.space, "circular": circular, "templates": [*map(asdict, self.probes)]}
 
     @classmethod
     def from_json(cls, data: dict[str, Any], size: tuple[int, int]) -> MatchCounts:
-        return cls([Probe(**probe) for probe in data["templates"]], size, data["circular"])
+        return cls([Probe(**probe) for probe in data["templates"]], size, data["circular"], data["space"])

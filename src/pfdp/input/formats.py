@@ -3,6 +3,8 @@
 `Image.open` is avoided because it refuses large phone photos unless a global limit is changed.
 """
 
+import io
+import math
 import re
 import struct
 from collections.abc import Callable
@@ -17,6 +19,8 @@ from pfdp.errors import require
 
 #: Enough of a file to hold its signature and, for AVIF, HEIC and PNG, its colour tags.
 HEADER_BYTES = 4096
+_LONGEST_JPEG_HEADER = 2**25
+_FRAME = re.compile(rb"\xff[\xc0-\xc2].{7}", re.DOTALL)
 
 _SIGNATURES = {
     "Jpeg": rb"\xff\xd8\xff",
@@ -47,7 +51,26 @@ def open_image(file: IO[bytes], kind: str) -> ImageFile.ImageFile:
         plugin = require("pillow_heif", "heic", "reading HEIC")
     else:
         plugin = import_module(f"PIL.{kind}ImagePlugin")
-    image: ImageFile.ImageFile = getattr(plugin, f"{kind}ImageFile")(file)
+    opener = getattr(plugin, f"{kind}ImageFile")
+    image: ImageFile.ImageFile = _open_jpeg(file, opener) if kind == "Jpeg" else opener(file)
+    return image
+
+
+def _open_jpeg(file: IO[bytes], opener: Callable[[IO[bytes]], Any]) -> Any:
+    """Pillow 13.1 applies its global limit while it parses, so a larger photo's header is shown to it as 1x1."""
+    at, segment = 2, b""
+    while file.seek(at) < _LONGEST_JPEG_HEADER and len(segment := file.read(9)) == 9 and segment[0] == 0xFF:
+        if segment[1] in (0xC0, 0xC1, 0xC2, 0xDA):
+            break
+        at += 1 if segment[1] == 0xFF else 2 + int.from_bytes(segment[2:4])
+    height, width = struct.unpack(">HH", segment[5:]) if _FRAME.fullmatch(segment) else (0, 0)
+    file.seek(0)
+    if height * width <= (Image.MAX_IMAGE_PIXELS or math.inf):
+        return opener(file)
+    header = bytearray(file.read(at + _LONGEST_JPEG_HEADER))
+    header[at + 5 : at + 9] = b"\0\1\0\1"
+    image = opener(io.BytesIO(header))
+    image.fp, image._size, image.tile = file, (width, height), [image.tile[0]._replace(extents=(0, 0, width, height))]
     return image
 
 

@@ -4,7 +4,8 @@ import io
 import math
 import os
 from contextlib import ExitStack
-from typing import IO, NamedTuple, TypeAlias
+from dataclasses import dataclass, replace
+from typing import IO, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ from pfdp.kernels import arguments
 from pfdp.kernels.arguments import Pair
 
 File: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
-Source: TypeAlias = File | NDArray[np.uint8] | Image.Image
+Picture: TypeAlias = File | NDArray[np.uint8] | Image.Image
 
 #: Above the 200 megapixels of the largest phone cameras.
 MAX_PIXELS = 250_000_000
@@ -33,10 +34,27 @@ _UPRIGHT = {
 }
 
 
-class Photo(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """Pixels at a model's size."""
+
     pixels: NDArray[np.uint8]
     #: Upright height and width before resizing.
     original: tuple[int, int]
+    #: The user's own outline of the subject, if any.
+    mask: NDArray[np.bool_] | None = None
+    name: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Masked:
+    """An image with a mask of the same shape, which is not black inside the region to measure."""
+
+    image: Picture
+    mask: Picture | NDArray[np.bool_]
+
+
+Source: TypeAlias = Picture | Photo | Masked
 
 
 def read_image(source: File, size: Pair | None = None, *, gray: bool = False) -> NDArray[np.uint8]:
@@ -56,6 +74,14 @@ def read_photo(source: Source, size: Pair | None = None, *, gray: bool = False) 
         raise ValueError(f"size {wanted} is over the limit of {MAX_PIXELS // 10**6} megapixels")
     if isinstance(source, np.ndarray):
         return _from_array(source, wanted, gray)
+    if isinstance(source, Photo):
+        pixels = _from_array(source.pixels, wanted, gray).pixels
+        if pixels is source.pixels:
+            return source
+        resized = Photo(pixels, source.original, name=source.name)
+        return resized if source.mask is None else replace(resized, mask=_shrunk(source.mask, pixels.shape[:2]))
+    if isinstance(source, Masked):
+        return _with_mask(read_photo(source.image, wanted, gray=gray), source.mask)
     is_file = hasattr(source, "read") and not isinstance(source, io.TextIOBase)
     if not (is_file or isinstance(source, str | os.PathLike | bytes | bytearray | memoryview | Image.Image)):
         raise TypeError(f"expected a path, bytes or a binary file, not {type(source).__name__}")
@@ -64,15 +90,30 @@ def read_photo(source: Source, size: Pair | None = None, *, gray: bool = False) 
             if isinstance(source, Image.Image):
                 source.load()
                 return _render(source, b"", wanted, gray)
-            return _from_file(_as_file(source, stack), wanted, gray)
+            return replace(_from_file(_as_file(source, stack), wanted, gray), name=name_of(source))
     except Exception as error:  # Pillow's plug-ins fail in every way on damaged files
         raise ImageError(f"{name_of(source) or 'the image'}: {_cause(error)}") from error
 
 
 def name_of(source: object) -> str | None:
     """The path of a source that has one."""
+    source = source.image if isinstance(source, Masked) else source
     name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
     return os.fsdecode(name) if isinstance(name, str | os.PathLike) else None
+
+
+def _with_mask(photo: Photo, mask: Picture | NDArray[np.bool_]) -> Photo:
+    drawn = read_photo((mask != 0) * np.uint8(255) if isinstance(mask, np.ndarray) else mask).pixels
+    name = name_of(mask) or "the mask"
+    if not math.isclose(drawn.shape[0] / drawn.shape[1], photo.original[0] / photo.original[1], rel_tol=0.03):
+        raise ImageError(f"{name}: a mask of {drawn.shape[:2]} pixels does not fit a photo of {photo.original}")
+    # Half the highest value suits masks of 0 and 1, of 0 and 255, and those saved as JPEG.
+    levels = np.maximum(np.maximum(drawn[..., 0], drawn[..., 1]), drawn[..., 2])
+    return replace(photo, mask=_shrunk(levels > levels.max() // 2, photo.pixels.shape[:2]))
+
+
+def _shrunk(mask: NDArray[np.bool_], size: tuple[int, int]) -> NDArray[np.bool_]:
+    return _from_array(mask * np.uint8(255), size, True).pixels > 127
 
 
 def _cause(error: Exception) -> str:
@@ -80,6 +121,8 @@ def _cause(error: Exception) -> str:
         return error.strerror.lower()
     if isinstance(error, MemoryError):
         return "there is not enough memory to decode it"
+    if isinstance(error, Image.DecompressionBombError):
+        return "it has more pixels than Pillow opens in this format; save it as JPEG or PNG"
     if isinstance(error, ImageError | MissingExtraError):
         return str(error)
     return f"the file is truncated or damaged ({' '.join(str(error).split()) or type(error).__name__})"

@@ -1,23 +1,47 @@
-"""From feature values to a verdict that a person can check."""
+"""From feature values to class probabilities, with reasons that a person can check."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from pfdp.features.network import Network
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
 
-
-class Verdict(NamedTuple):
-    positive: bool
-    score: float
-    reasons: tuple[str, ...]
+#: Added to a count before its logarithm, so that a few stray matches weigh little.
+COUNT_OFFSET = 4
+_REASONS = 3
 
 
-class Rules:
+class Decision:
+    kind: ClassVar[str]
+    inputs: int
+    classes = 2
+
+    def __call__(self, values: Array) -> Array:
+        """One probability for each class."""
+        raise NotImplementedError
+
+    def choose(self, probabilities: Array) -> int:
+        return int(probabilities.argmax())
+
+    def reasons(self, values: Array, names: Sequence[str], chosen: int, classes: Sequence[str]) -> list[str]:
+        return []
+
+    def to_json(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any], size: tuple[int, int]) -> Decision:
+        return cls(**data)
+
+
+class Rules(Decision):
     """Positive if at least `at_least` templates reach their own minimum count."""
 
     kind = "rules"
@@ -25,17 +49,113 @@ class Rules:
     def __init__(self, minimum: Sequence[int], at_least: int = 1) -> None:
         self.minimum = np.array([arguments.whole(one, "the minimum count", 1, 2**62) for one in minimum])
         self.at_least = arguments.whole(at_least, "at_least", 1, len(minimum))
+        self.inputs = len(minimum)
 
-    def __len__(self) -> int:
-        return len(self.minimum)
+    def __call__(self, values: Array) -> Array:
+        positive = np.count_nonzero(values >= self.minimum) >= self.at_least
+        return np.array([not positive, positive], float)
 
-    def __call__(self, counts: Array, names: Sequence[str]) -> Verdict:
-        met = np.flatnonzero(counts >= self.minimum).tolist()
-        positive = len(met) >= self.at_least
-        reasons = [f"{names[index]}: count {counts[index]} (needs {self.minimum[index]})" for index in met]
-        if not positive:
-            reasons.insert(0, f"{len(met)} of {len(self)} templates matched (needs {self.at_least})")
-        return Verdict(positive, float(positive), tuple(reasons))
+    def reasons(self, values: Array, names: Sequence[str], chosen: int, classes: Sequence[str]) -> list[str]:
+        met = np.flatnonzero(values >= self.minimum).tolist()
+        short = [] if chosen else [f"{len(met)} of {self.inputs} templates matched (needs {self.at_least})"]
+        return short + [f"{names[index]}: count {values[index]} (needs {self.minimum[index]})" for index in met]
 
     def to_json(self) -> dict[str, Any]:
         return {"minimum": self.minimum.tolist(), "at_least": self.at_least}
+
+
+class Linear(Decision):
+    """Softmax of `weights @ (values - usual) + bias`. Two classes need only the positive one's row.
+
+    With `log_counts`, a value is the logarithm of a count plus `COUNT_OFFSET`, and `usual` is a count too.
+    """
+
+    kind = "linear"
+
+    def __init__(self, weights: ArrayLike, usual: ArrayLike, bias: ArrayLike, log_counts: bool = False) -> None:
+        self.weights, self.usual, self.bias = (np.asarray(one, float) for one in (weights, usual, bias))
+        self.log_counts = bool(log_counts)
+        if self.weights.ndim != 2 or (*self.bias.shape, *self.usual.shape) != self.weights.shape:
+            raise ValueError("the weights need a row for each bias and a column for each usual value")
+        if not all((abs(one) < 1e30).all() for one in (self.weights, self.usual, self.bias)):
+            raise ValueError("the weights must be finite")
+        if log_counts and (self.usual <= -COUNT_OFFSET).any():
+            raise ValueError(f"a usual count must be above {-COUNT_OFFSET}")
+        self.inputs, self.classes = len(self.usual), max(len(self.bias), 2)
+        self._rows, self._bias = self.weights, self.bias
+        if len(self.bias) == 1:
+            self._rows, self._bias = np.vstack([-self.weights, self.weights]) / 2, np.append(-self.bias, self.bias) / 2
+        self._centre = self._scaled(self.usual)
+
+    def _scaled(self, values: Array) -> Array:
+        return np.log(values + COUNT_OFFSET) if self.log_counts else values
+
+    def __call__(self, values: Array) -> Array:
+        logits = self._rows @ (self._scaled(values) - self._centre) + self._bias
+        odds: Array = np.exp(logits - logits.max())
+        odds /= odds.sum()
+        return odds
+
+    def reasons(self, values: Array, names: Sequence[str], chosen: int, classes: Sequence[str]) -> list[str]:
+        """The features that pushed hardest towards the chosen class."""
+        if self.log_counts:
+            pushes = self._rows[chosen] * (self._scaled(values) - self._centre)
+            return [
+                f"{names[at]}: count {values[at]} (neutral {max(self.usual[at], 0):.0f}) points to {classes[chosen]}"
+                for at in np.argsort(-pushes)[:_REASONS].tolist()
+                if pushes[at] > 0
+            ]
+        parts, part_of = _parts(tuple(names))
+        pushes = np.bincount(part_of, (self._rows[chosen] - self._rows.mean(axis=0)) * (values - self._centre))
+        return [f"{parts[at]} points to {classes[chosen]}" for at in np.argsort(-pushes)[:_REASONS] if pushes[at] > 0]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"weights": self.weights, "usual": self.usual, "bias": self.bias, "log_counts": self.log_counts}
+
+
+class Exported(Decision):
+    """An ONNX graph from float32 (N, inputs) to probabilities (N, classes)."""
+
+    kind = "onnx"
+
+    def __init__(self, graph: bytes) -> None:
+        self.network = Network(graph)
+        [(_, self.inputs)] = self.network.input_shapes
+        [self.classes] = self(np.zeros(self.inputs)).shape
+
+    def __call__(self, values: Array) -> Array:
+        return np.asarray(self.network(np.asarray(values[None], np.float32))[0], float).clip(0, 1)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"graph": self.network.graph}
+
+
+class Hierarchy(Decision):
+    """Three classes in two steps: class `first` against the rest, then the later of the rest against the earlier."""
+
+    kind = "hierarchy"
+    classes = 3
+
+    def __init__(self, first: int, steps: Sequence[Decision]) -> None:
+        self.first, self.steps = arguments.whole(first, "the first class", 0, 2), list(steps)
+        self.inputs = steps[0].inputs
+        if [(step.inputs, step.classes) for step in steps] != [(self.inputs, 2)] * 2:
+            raise ValueError("a hierarchy has two steps, each between two classes and on the same values")
+
+    def __call__(self, values: Array) -> Array:
+        rest, first = self.steps[0](values)
+        return np.insert(rest * self.steps[1](values), self.first, first)
+
+    def choose(self, probabilities: Array) -> int:
+        if probabilities[self.first] >= 0.5:
+            return self.first
+        return int(np.where(np.arange(3) == self.first, -1, probabilities).argmax())
+
+    def to_json(self) -> dict[str, Any]:
+        return {"first": self.first, "steps": self.steps}
+
+
+@lru_cache(maxsize=8)
+def _parts(names: tuple[str, ...]) -> tuple[Array, Array]:
+    parts, part_of = np.unique([name.partition(":")[0] for name in names], return_inverse=True)
+    return parts, part_of

@@ -1,33 +1,43 @@
-"""The model file: versioned JSON, laid out for people to read."""
+"""The model file: versioned JSON laid out for people, inside a ZIP archive if it has large arrays or ONNX."""
 
+import io
 import json
 import os
-from pathlib import Path
-from typing import Any
+import zipfile
+from functools import cache
+from typing import IO, Any
+
+import numpy as np
 
 from pfdp.atomic import replacing
 
 FORMAT = "pfdp-model"
 VERSION = 1
-MAX_BYTES = 16 * 2**20
+MAX_JSON_BYTES = 16 * 2**20
+MAX_ARCHIVE_BYTES = 8 * 2**30
+_MAIN = "model.json"
+_LONGEST_LIST = 4096
 
 
 def write(path: str | os.PathLike[str], content: dict[str, Any]) -> None:
-    text = _lay_out({"format": FORMAT, "version": VERSION, **content}, "") + "\n"
-    if len(text.encode(errors="backslashreplace")) > MAX_BYTES:
-        raise ValueError(f"the model is over the limit of {MAX_BYTES >> 20} MB, and could not be opened again")
-    with replacing(path) as file:
-        file.write(text)
+    members: dict[str, bytes] = {}
+    plain = _plain({"format": FORMAT, "version": VERSION, **content}, members)
+    text = (_lay_out(plain, "") + "\n").encode(errors="backslashreplace")
+    if len(text) > MAX_JSON_BYTES or sum(map(len, members.values())) > MAX_ARCHIVE_BYTES - 2 * MAX_JSON_BYTES:
+        raise ValueError("the model is over the format's size limit, and could not be opened again")
+    with replacing(path, "wb") as file:
+        if not members:
+            file.write(text)
+            return
+        with zipfile.ZipFile(file, "w") as archive:
+            for name, data in {_MAIN: text, **members}.items():
+                archive.writestr(zipfile.ZipInfo(name), data)  # no date, so that equal models are equal files
 
 
-def read(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"it is over the limit of {MAX_BYTES >> 20} MB for a model")
+def read(file: IO[bytes]) -> dict[str, Any]:
     try:
-        content = json.loads(data)
-    except (ValueError, RecursionError) as error:
+        content = _from_archive(file) if file.read(2) == b"PK" else _from_json(file)
+    except (json.JSONDecodeError, UnicodeError, RecursionError, zipfile.BadZipFile, LookupError, EOFError) as error:
         raise ValueError(f"it is damaged, or no pfdp model ({error})") from None
     if not isinstance(content, dict) or content.pop("format", None) != FORMAT:
         raise ValueError("it is not a pfdp model")
@@ -39,11 +49,58 @@ def read(path: Path) -> dict[str, Any]:
     return content
 
 
+def _from_json(file: IO[bytes], **options: Any) -> Any:
+    file.seek(0)
+    data = file.read(MAX_JSON_BYTES + 1)
+    if len(data) > MAX_JSON_BYTES:
+        raise ValueError(f"it is over the limit of {MAX_JSON_BYTES >> 20} MB for a model's JSON")
+    return json.loads(data, **options)
+
+
+def _from_archive(file: IO[bytes]) -> Any:
+    size = file.seek(0, os.SEEK_END)
+    if size > MAX_ARCHIVE_BYTES:
+        raise ValueError(f"it is over the limit of {MAX_ARCHIVE_BYTES >> 30} GB for a model")
+    with zipfile.ZipFile(file) as archive:
+        entries = archive.infolist()
+        # Stored members cannot hold more than the file does, so none can swell in memory.
+        if any(one.compress_type or one.flag_bits & 1 for one in entries) or sum(e.file_size for e in entries) > size:
+            raise ValueError("it is not a pfdp model, whose archive is neither compressed nor encrypted")
+
+        @cache
+        def member(name: str) -> Any:
+            data = archive.read(name)
+            return np.lib.format.read_array(io.BytesIO(data), allow_pickle=False) if name.endswith(".npy") else data
+
+        with archive.open(_MAIN) as main:
+            return _from_json(main, object_hook=lambda one: member(str(one["$file"])) if "$file" in one else one)
+
+
+def _plain(value: Any, members: dict[str, bytes]) -> Any:
+    """JSON's types alone. Graphs and large arrays move to `members`."""
+    if hasattr(value, "to_json"):
+        value = ({"kind": value.kind} if hasattr(value, "kind") else {}) | value.to_json()
+    if isinstance(value, dict):
+        return {key: _plain(item, members) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, members) for item in value]
+    if isinstance(value, np.ndarray | np.generic) and value.size <= _LONGEST_LIST:
+        return value.tolist()
+    if not isinstance(value, np.ndarray | bytes):
+        return value
+    name = f"{len(members)}.onnx"
+    if isinstance(value, np.ndarray):
+        np.save(buffer := io.BytesIO(), value, allow_pickle=False)
+        name, value = f"{len(members)}.npy", buffer.getvalue()
+    members[name] = value
+    return {"$file": name}
+
+
 def _lay_out(value: Any, indent: str) -> str:
     """JSON with one line for each template, where `indent=` would give one for each number."""
     inner = indent + "  "
     if isinstance(value, dict) and value and len(indent) < 6:
-        items, ends = [f"{json.dumps(key)}: {_lay_out(item, inner)}" for key, item in value.items()], "{}"
+        items, ends = [f"{json.dumps(str(key))}: {_lay_out(item, inner)}" for key, item in value.items()], "{}"
     elif isinstance(value, list) and value and isinstance(value[0], dict):
         items, ends = [_lay_out(item, inner) for item in value], "[]"
     else:

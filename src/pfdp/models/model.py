@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pfdp.errors import ImageError, ModelError
-from pfdp.features.counts import MatchCounts
+from pfdp.errors import ImageError
+from pfdp.features.base import Features, Unusable
+from pfdp.features.quality import Checks
 from pfdp.input.folders import image_paths
-from pfdp.input.image import Source, name_of, read_photo
+from pfdp.input.image import Photo, Source, name_of, read_photo
 from pfdp.kernels import arguments
+from pfdp.kernels.batch import Array
 from pfdp.models import file
-from pfdp.models.decisions import Rules
+from pfdp.models.decisions import Decision
 from pfdp.runtime import pool
 
 MAX_SIDE = 4096
-_FEATURES = {MatchCounts.kind: MatchCounts}
-_DECISIONS = {Rules.kind: Rules}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,30 +30,42 @@ class Result:
 
     path: str | None
     label: str | None = None
+    #: The probability of the positive class or, with more than two classes, of the label.
     score: float | None = None
     reasons: tuple[str, ...] = ()
     problem: str | None = None
-    #: Matches by template name.
+    #: Matches by template name, for a model that counts them.
     counts: dict[str, int] = field(default_factory=dict)
+    probabilities: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     size: tuple[int, int]
-    features: MatchCounts
-    decision: Rules
-    #: The negative class, then the positive one.
-    classes: tuple[str, str]
+    features: Features
+    decision: Decision
+    #: Of two classes, the negative one comes first.
+    classes: tuple[str, ...]
     #: Where the model came from and how it did when measured. It plays no part in the answer.
     about: dict[str, Any] = field(default_factory=dict)
+    checks: Checks | None = None
+    #: The least score that gives the positive one of two classes.
+    threshold: float = 0.5
 
     def __post_init__(self) -> None:
-        if max(self.size) > MAX_SIDE:
-            raise ValueError(f"a model's size is at most {MAX_SIDE} a side, not {self.size}")
-        if len(self.decision) != len(self.features.names):
-            raise ValueError(f"the decision takes {len(self.decision)} counts, not {len(self.features.names)}")
-        if [type(name) for name in self.classes] != [str, str] or self.classes[0] == self.classes[1]:
-            raise ValueError(f"a model needs two class names, not {self.classes}")
+        arguments.number(self.threshold, "the threshold", 1e-300, 1)
+        if self.decision.inputs != len(self.features.names):
+            raise ValueError(f"the decision takes {self.decision.inputs} values, not {len(self.features.names)}")
+        names = {name for name in self.classes if isinstance(name, str)}
+        if not len(names) == len(self.classes) == self.decision.classes:
+            raise ValueError(f"the model needs {self.decision.classes} class names, not {self.classes}")
+        if not isinstance(self.about, dict):
+            raise ValueError("'about' must hold names and values")
+
+    @property
+    def counted(self) -> list[str]:
+        """The names in each result's `counts`."""
+        return list(self.features.names) if self.features.kind == "match-counts" else []
 
     def screen(self, sources: Source | Iterable[Source], *, workers: int | None = None) -> list[Result]:
         """One result for each image among `sources`: paths, folders, bytes, files or uint8 RGB arrays."""
@@ -65,59 +77,45 @@ class Model:
             sources = [sources]  # type: ignore[list-item]
         alone = isinstance(sources, list | tuple) and len(sources) == 1 and not _is_folder(sources[0])
         threads = pool.thread_count(workers, 0) if alone else pool.thread_count(workers)
-        return pool.stream(self._judge, _expand(sources), threads)  # type: ignore[arg-type]
+        return pool.stream(self.judge, _expand(sources), threads)  # type: ignore[arg-type]
 
-    def _judge(self, source: Source) -> Result:
+    def read(self, source: Source) -> Photo:
+        return read_photo(source, self.size, gray=self.features.gray)
+
+    def judge(self, source: Source) -> Result:
+        """The result for one image."""
         path = name_of(source)
         try:
-            photo = read_photo(source, self.size, gray=self.features.gray)
-        except ImageError as error:
+            photo = self.read(source)
+            if self.checks and (problem := self.checks.problem(photo)):
+                return Result(path, problem=problem)
+            return self.conclude(path, self.features(photo))
+        except (ImageError, Unusable) as error:
             return Result(path, problem=str(error))
-        counts, names = self.features(photo.pixels), self.features.names
-        verdict = self.decision(counts, names)
-        named = dict(zip(names, counts.tolist(), strict=True))
-        return Result(path, self.classes[verdict.positive], verdict.score, verdict.reasons, None, named)
+
+    def conclude(self, path: str | None, values: Array) -> Result:
+        """The result for feature values that are already known."""
+        chances = self.decision(values)
+        two = len(self.classes) == 2
+        chosen = int(chances[1] >= self.threshold) if two else self.decision.choose(chances)
+        reasons = tuple(self.decision.reasons(values, self.features.names, chosen, self.classes))
+        counts = dict(zip(names, values.tolist(), strict=True)) if (names := self.counted) else {}
+        listed = chances.tolist()
+        named = dict(zip(self.classes, listed, strict=True))
+        return Result(path, self.classes[chosen], listed[1 if two else chosen], reasons, None, counts, named)
+
+    def try_out(self) -> None:
+        """Run every part once, so that parts which do not fit together fail now."""
+        photo = self.read(np.zeros((*self.size, 3), np.uint8))
+        if self.checks:
+            self.checks.problem(Photo(photo.pixels, (self.checks.min_side,) * 2))
+        with suppress(Unusable):
+            self.conclude(None, self.features(photo))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model as one JSON file, atomically."""
-        file.write(
-            path,
-            {
-                "about": self.about,
-                "classes": self.classes,
-                "size": self.size,
-                "features": {"kind": self.features.kind, **self.features.to_json()},
-                "decision": {"kind": self.decision.kind, **self.decision.to_json()},
-            },
-        )
-
-
-def load_model(name: str | os.PathLike[str]) -> Model:
-    """Open a model file. No code in it is ever run."""
-    try:
-        content = file.read(Path(name))
-    except (OSError, ValueError) as error:
-        raise ModelError(f"cannot open model {name}: {getattr(error, 'strerror', None) or error}") from None
-    try:
-        size = arguments.pair(content.pop("size"), "size")
-        features, decision = content.pop("features"), content.pop("decision")
-        return Model(
-            size,
-            _part(_FEATURES, features).from_json(features, size),
-            _part(_DECISIONS, decision)(**decision),
-            tuple(content.pop("classes")),
-            **content,
-        )
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        raise ModelError(f"cannot open model {name}: it is damaged: {cause}") from None
-
-
-def _part(kinds: dict[str, Any], data: dict[str, Any]) -> Any:
-    kind = data.pop("kind")
-    if kind not in kinds:
-        raise ValueError(f"{kind!r} is not one of {', '.join(kinds)}")
-    return kinds[kind]
+        """Write the model as one file, atomically."""
+        keys = ("about", "classes", "size", "checks", "features", "decision", "threshold")
+        file.write(path, {key: getattr(self, key) for key in keys})
 
 
 def _is_one(sources: object) -> bool:

@@ -1,67 +1,106 @@
-"""Pharyngitis from a throat photo, after the PFDP paper."""
+"""Pharyngitis from a throat photo: the PFDP paper's templates, learned from labelled photos."""
 
 import os
-from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import numpy as np
 
 from pfdp.features.counts import MatchCounts, Probe
-from pfdp.input.folders import image_paths
-from pfdp.input.image import read_image
+from pfdp.features.quality import MOUTH, Checks
 from pfdp.kernels import arguments
-from pfdp.kernels.arguments import Pair
-from pfdp.kernels.batch import Array, Images
-from pfdp.kernels.templates import Templates
-from pfdp.models.decisions import Rules
+from pfdp.kernels.batch import Array
+from pfdp.kernels.contrast import local_contrast
+from pfdp.kernels.filters import gaussian
+from pfdp.learn import candidates, templates
+from pfdp.learn.recipe import Recipe, Training
 from pfdp.models.model import Model
+from pfdp.recipes.throat_rule import REGION, SIZE, paper_rule, read_patches
 
-SIZE = (256, 256)
-REGION = (20, 20, 160, 160)
-CLASSES = ("normal", "pharyngitis")
+#: On the 128x128 grid of local contrast. Each is its own mirror image.
+ZONES = {
+    "the tonsils": [(36, 14, 102, 54), (36, 74, 102, 114)],
+    "the upper tonsils": [(32, 16, 68, 52), (32, 76, 68, 112)],
+    "the lower tonsils": [(64, 16, 104, 52), (64, 76, 104, 112)],
+    "the middle": [(36, 46, 102, 82)],
+    "the whole throat": [(36, 20, 102, 108)],
+    "the palate": [(4, 16, 40, 112)],
+    "the tongue": [(92, 16, 124, 112)],
+}
+RANGES = 400
+#: The search's memory grows with the square of the photos, so a larger set gives it a random sample.
+MAX_PHOTOS = 5000
 
 
-def read_patches(folder: str | os.PathLike[str]) -> dict[str, Array]:
-    """The images below a folder, named by their paths from it, less the extension where that is unique."""
-    paths = [Path(path) for path in image_paths(folder)]
-    if not paths:
-        raise ValueError(f"there are no patch images in {folder}")
-    names = [path.relative_to(folder) if path != Path(folder) else Path(path.name) for path in paths]
-    if len({name.with_suffix("") for name in names}) == len(names):
-        names = [name.with_suffix("") for name in names]
-    return {name.as_posix(): read_image(path) for name, path in zip(names, paths, strict=True)}
+@dataclass(eq=False, repr=False, kw_only=True)
+class ThroatClassifier(Recipe):
+    """Learns at most 32 templates on local contrast, each with its window, zone and weight.
 
-
-def paper_rule(
-    patches: str | os.PathLike[str] | Images | Templates,
-    *,
-    window: Pair = 2,
-    roi: Sequence[int] = REGION,
-    chosen: Sequence[str | int] | None = None,
-    min_count: int | Sequence[int] = 1,
-    at_least: int = 1,
-) -> Model:
-    """The paper's rule: at 256x256, positive if any template matches a window in the region.
-
-    `patches` is a folder of exudate patches, the patches as arrays, or ready templates. Templates are
-    named after their files, or else from "1" up, and `chosen` keeps those it names. A template counts
-    once it has `min_count` matches (one number, or one for each), and `at_least` templates must count.
+    `decision` is "score" (logistic, on log counts), "rules" (`at_least` of the templates reach their own
+    minimum; most, by default) or "any". `sensitivity` moves the operating point. `patches`, a folder of
+    exudate patches, adds candidates like them. `copies` counts each photo with its augmented copies.
+    With `paper`, nothing is learned: the model is the paper's rule on `patches`.
     """
-    names = None
-    if isinstance(patches, str | os.PathLike):
-        found = read_patches(patches)
-        names, patches = list(found), list(found.values())
-    templates = patches if isinstance(patches, Templates) else Templates.from_patches(patches)
-    names = names or [str(number + 1) for number in range(len(templates))]
-    where = arguments.pair(window, "window"), [arguments.box(roi, "the region")]
-    probes = {
-        name: Probe(name, low.tolist(), high.tolist(), *where)
-        for name, low, high in zip(names, templates.low, templates.high, strict=True)
-    }
-    kept = names if chosen is None else list(dict.fromkeys(map(str, chosen)))
-    for name in kept:
-        if name not in probes:
-            raise ValueError(f"there is no template {name!r}; the names are {', '.join(names)}")
-    features = MatchCounts([probes[name] for name in kept], SIZE, list(templates.circular.items()))
-    minimum = np.full(len(kept), min_count) if np.ndim(min_count) == 0 else np.asarray(min_count)
-    return Model(SIZE, features, Rules(minimum.tolist(), at_least), CLASSES, {"recipe": "throat, as published"})
+
+    name: ClassVar = "throat"
+    size: ClassVar = SIZE
+    checks: ClassVar = Checks("a throat", 80, MOUTH)
+
+    paper: bool = False
+    templates: int | None = None
+    decision: str = "score"
+    at_least: int | None = None
+    sensitivity: float | None = None
+    patches: str | os.PathLike[str] | None = None
+    copies: int | None = None
+    positive: Any = None
+    seed: int = 0
+    workers: int | None = None
+
+    def _learn(self, training: Training) -> Model:
+        if len(training.classes) != 2:
+            raise ValueError(f"the throat recipe tells two classes apart, not {', '.join(training.classes[:20])}")
+        if self.paper:
+            return self._as_published(training)
+        random = np.random.default_rng(self.seed)
+        training = training.sample(MAX_PHOTOS)
+        images, folds = [photo.pixels for photo in training.photos], training.folds
+        ranges = candidates.open_ranges(RANGES, random)
+        if self.patches is not None:
+            ranges += candidates.ranges_like(read_patches(self.patches), images)
+        probes = candidates.probes(ranges, ZONES)
+        emphasis = np.array([_trust(probe) for probe in probes])
+        learn = templates.learner(self.decision, self.templates, self.at_least, emphasis)
+        enough = min(max(2400 // len(images), 1), 8)
+        copies = enough if self.copies is None else arguments.whole(self.copies, "copies", 1, 64)
+        counts = templates.count_candidates(probes, images, copies, self.seed, training.threads)
+        chosen, decision, threshold, margins = templates.learn_decision(
+            learn, counts, training.truth, folds, self.sensitivity, training.threads
+        )
+        features = MatchCounts(templates.renumbered([probes[one] for one in chosen]), SIZE, space="local-contrast")
+        ranking = margins if self.decision == "score" else margins >= 0
+        about = training.measured(margins >= 0, np.column_stack([0 * margins, ranking]))
+        return Model(SIZE, features, decision, training.classes, about, threshold=threshold)
+
+    def _as_published(self, training: Training) -> Model:
+        if (self.templates, self.decision, self.sensitivity, self.copies) != (None, "score", None, None):
+            raise ValueError("the paper's rule learns nothing: it takes only patches and at_least")
+        ill = [photo.pixels for photo, truth in zip(training.photos, training.truth, strict=True) if truth]
+        patches = self.patches or [_palest_patch(image) for image in ill[:: max(len(ill) // 5, 1)][:5]]
+        about = {"patches": "given" if self.patches else "cut automatically from positive training photos"}
+        return replace(paper_rule(patches, at_least=self.at_least or 1), classes=training.classes, about=about)
+
+
+def _trust(probe: Probe) -> int:
+    """Highest for a clinician's patch on the tonsils, then for anything there that is less red and not darker."""
+    if len(probe.zones) != 2:
+        return 1
+    return 10 if "like patch" in probe.name else 3 if probe.high[1] < 128 <= probe.high[0] else 1
+
+
+def _palest_patch(image: Array) -> Array:
+    """Stands in for the clinician: the 13x13 pixels of the region that are palest for their surroundings."""
+    top, left, bottom, right = REGION
+    contrast = gaussian(local_contrast(image), 2)[top // 2 : bottom // 2, left // 2 : right // 2]
+    row, col = np.unravel_index((contrast[..., 0] - contrast[..., 1]).argmax(), contrast.shape[:2])
+    return image[top + 2 * row - 6 :, left + 2 * col - 6 :][:13, :13]

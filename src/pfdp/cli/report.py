@@ -1,0 +1,71 @@
+"""Self-contained HTML reports. They hold no script, and every text in them is escaped."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import IO, TYPE_CHECKING, Any
+
+import jinja2
+
+from pfdp.cli import figures
+from pfdp.cli.pictures import Picture, pictures_of
+from pfdp.input.labelled import NEGATIVE
+from pfdp.models.model import Result
+from pfdp.runtime import pool
+
+if TYPE_CHECKING:
+    from pfdp.learn.verdicts import Evaluation
+
+#: Keeps a page under about 100 MB.
+MOST_PICTURES = 5000
+_GALLERY = 24
+
+
+def _render(file: IO[str], page: str, **values: Any) -> None:
+    loader = jinja2.PackageLoader("pfdp.cli", "pages")
+    pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    file.writelines(pages.get_template(page).generate(**values))
+
+
+def write_screening(
+    file: IO[str], model: Any, results: Iterable[Result], draw: Callable[[Result], list[Picture]], threads: int
+) -> None:
+    """Streams, so that memory stays flat."""
+    tally: Counter[str | None] = Counter()
+
+    def card(item: tuple[int, Result]) -> tuple[Result, list[Picture]]:
+        return item[1], draw(item[1]) if item[0] < MOST_PICTURES else []
+
+    def cards() -> Iterator[tuple[Result, list[Picture]]]:
+        for result, pictures in pool.stream(card, enumerate(results), threads):
+            tally[result.label] += 1
+            yield result, pictures
+
+    classes = model.classes
+    flagged = classes[1:] if len(classes) == 2 else [name for name in classes if name.casefold() not in NEGATIVE]
+    _render(
+        file, "screening.html", model=model, cards=cards(), tally=tally, flagged=flagged, most_pictures=MOST_PICTURES
+    )
+
+
+def write_evaluation(file: IO[str], subject: str, evaluation: Evaluation, summary: dict[str, Any]) -> None:
+    first = evaluation.runs[0]
+
+    def gallery(title: str, cases: list[int]) -> dict[str, list[Any]]:
+        shown = [
+            (first[case], pictures_of(evaluation.images[case]), evaluation.classes[evaluation.truth[case]])
+            for case in cases[:_GALLERY]
+        ]
+        return {f"{title} ({len(shown)} of {len(cases)})": shown}
+
+    _render(
+        file,
+        "evaluation.html",
+        subject=subject,
+        overview=figures.overview(summary),
+        tables=figures.tables(summary),
+        curves=evaluation.curves(),
+        galleries=gallery("The worst mistakes", evaluation.mistakes())
+        | gallery("Refused", [case for case, result in enumerate(first) if result.problem]),
+    )

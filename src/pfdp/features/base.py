@@ -1,0 +1,63 @@
+"""What every step from a photo to numbers offers."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import fields
+from typing import Any, ClassVar
+
+import numpy as np
+
+from pfdp.input.image import Photo
+from pfdp.kernels.batch import Array
+
+
+class Unusable(ValueError):
+    """A photo that was read but cannot be judged. The message says what to retake."""
+
+
+class Features:
+    kind: ClassVar[str]
+    #: One for each value. Values whose names share the text before a colon are explained together.
+    names: Sequence[str]
+    #: Whether the photo is read as grey.
+    gray = False
+
+    def __call__(self, photo: Photo) -> Array:
+        raise NotImplementedError
+
+    def marks(self, photo: Photo, names: Collection[str]) -> dict[str, Array]:
+        """Boolean maps that show what was measured: regions, or the matches of the templates in `names`."""
+        return {}
+
+    def to_json(self) -> dict[str, Any]:
+        """A dataclass's fields, unless overridden."""
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.init}  # type: ignore[arg-type]
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any], size: tuple[int, int]) -> Features:
+        return cls(**data)
+
+
+class Joined(Features):
+    """The values of several steps, end to end."""
+
+    kind = "joined"
+
+    def __init__(self, *steps: Features) -> None:
+        self.steps = steps
+        self.names = [name for step in steps for name in step.names]
+        self.gray = all(step.gray for step in steps)
+
+    def __call__(self, photo: Photo) -> Array:
+        return np.concatenate([step(photo) for step in self.steps], dtype=np.float32)
+
+    def marks(self, photo: Photo, names: Collection[str]) -> dict[str, Array]:
+        return {name: mark for step in self.steps for name, mark in step.marks(photo, names).items()}
+
+    def to_json(self) -> dict[str, Any]:
+        return {"steps": self.steps}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any], size: tuple[int, int]) -> Joined:
+        return cls(*data["steps"])

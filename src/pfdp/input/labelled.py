@@ -1,0 +1,126 @@
+"""Labelled images, from a folder of classes or a table."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pfdp.errors import TableError
+from pfdp.input.folders import image_paths
+from pfdp.input.image import Masked, Source, name_of
+from pfdp.input.listed import listed_files, listed_images
+from pfdp.input.tables import Table, key, read_table
+
+NEGATIVE = frozenset(["normal", "false", "0", "no", "negative", "healthy"])
+MISSING = frozenset(["", "na", "n/a", "nan", "null", "#n/a", "-", "?"])
+_SPLITS = frozenset(["train", "training", "test", "testing", "val", "valid", "validation"])
+
+
+@dataclass(frozen=True)
+class Labelled:
+    images: list[Source]
+    labels: list[str]
+    #: The patient of each image, or None if no groups were given.
+    groups: list[str] | None = None
+
+
+def read_labelled(data: str | os.PathLike[str], label: str = "label") -> Labelled:
+    """Read a folder with one subfolder for each class, or a table with `path`, `label` and optionally `group`.
+
+    A `labels.csv` in such a folder gives the groups and masks of the images that it lists.
+    """
+    if os.path.isdir(data):
+        return _from_folder(Path(data), label)
+    table = read_table(data, ["path", label, "group"])
+    images, labels, groups = listed_images(table), labels_in(table, label), groups_in(table)
+    first: dict[str, int] = {}
+    for index, image in enumerate(images):
+        earlier = first.setdefault(os.path.abspath(name_of(image) or ""), index)
+        if labels[earlier] != labels[index] or (groups and groups[earlier] != groups[index]):
+            raise table.error(index, f"row {table.numbers[earlier]} gives {name_of(image)} another label or group")
+    kept = first.values()
+    return Labelled([images[i] for i in kept], [labels[i] for i in kept], groups and [groups[i] for i in kept])
+
+
+def labels_in(table: Table, column: str) -> list[str]:
+    for index, cell in enumerate(table.column(column)):
+        if key(cell) in MISSING - {"-"}:
+            raise table.error(index, f"its {column} is {repr(cell) if cell else 'blank'}; label the row or remove it")
+    return spelled_alike(_plain_number(cell.removesuffix(".") or cell) for cell in table.column(column))
+
+
+def groups_in(table: Table) -> list[str] | None:
+    if not any(table.columns.get("group", [])):
+        return None
+    cells = table.column("group")
+    for index, cell in enumerate(cells):
+        if not cell:  # merged cells and "same as above" look like this, and a guess could split a patient
+            raise table.error(index, "its group is blank, though other rows have one; give every row its patient")
+    return spelled_alike(map(_plain_number, cells))
+
+
+def spelled_alike(names: Iterable[str]) -> list[str]:
+    """Names that differ only in case or spacing take their commonest spelling."""
+    names = list(names)
+    commonest = {key(name): name for name, _ in reversed(Counter(names).most_common())}
+    spelling = {name: commonest[key(name)] for name in set(names)}
+    return [spelling[name] for name in names]
+
+
+def ordered_classes(labels: Iterable[str], positive: str | None = None) -> tuple[str, ...]:
+    """The classes in alphabetical order; but of two, the negative one first."""
+    classes = sorted(set(labels), key=key)
+    keys = [key(name) for name in classes]
+    if len(classes) < 2:
+        raise ValueError(f"at least two classes are needed, but there is only {', '.join(classes) or 'nothing'}")
+    if positive is not None and key(positive) not in keys:
+        raise ValueError(f"the positive class {positive!r} is not one of {', '.join(classes[:20])}")
+    if len(classes) > 2:
+        return tuple(classes)
+    negative = [name != key(positive) if positive is not None else name in NEGATIVE for name in keys]
+    if sum(negative) != 1:
+        raise ValueError(f"say which of {classes[0]!r} and {classes[1]!r} is the positive class, with --positive")
+    return tuple(classes if negative[0] else classes[::-1])
+
+
+def _plain_number(cell: str) -> str:
+    return re.sub(r"^(\d+)[.,]0$", r"\1", cell)
+
+
+def _from_folder(folder: Path, label: str) -> Labelled:
+    paths, beside = list(image_paths(folder)), folder / "labels.csv"
+    loose = [path for path in paths if Path(path).parent == folder]
+    tops = {Path(path).relative_to(folder).parts[0] for path in paths if Path(path) != folder}
+    if beside.is_file() and (loose or len(tops - {"masks"}) < 2):
+        return read_labelled(beside, label)
+    if loose or not tops or {*map(key, tops)} <= _SPLITS:
+        cause = f"{loose[0]} is in none" if loose else f"it has {', '.join(sorted(tops)) or 'no images'}"
+        raise ValueError(f"{folder} should have one subfolder of images for each class, but {cause}")
+    groups, masks = _known(beside) if beside.is_file() else ({}, {})
+    outlines = {os.path.abspath(mask) for mask in masks.values()}
+    paths = [path for path in paths if os.path.abspath(path) not in outlines]
+    return Labelled(
+        [Masked(path, masks[at]) if (at := os.path.abspath(path)) in masks else path for path in paths],
+        spelled_alike(Path(path).relative_to(folder).parts[0] for path in paths),
+        [groups.get(os.path.abspath(path), path) for path in paths] if groups else None,
+    )
+
+
+def _known(path: Path) -> tuple[dict[str, str], dict[str, str]]:
+    """Groups and masks by the full path of their image."""
+    try:
+        table = read_table(path, ["path", "label", "group"])
+        images = listed_files(table, "path", must_exist=False)
+        masks = listed_files(table, "mask", must_exist=False) if "mask" in table.columns else None
+        groups = groups_in(table)
+    except TableError as error:
+        raise TableError(f"{error} (this table is read for its groups; mend it or move it away)") from None
+
+    def by_image(cells: Sequence[str | None] | None) -> dict[str, str]:
+        return {os.path.abspath(at): cell for at, cell in zip(images, cells or [], strict=False) if at and cell}
+
+    return by_image(groups), by_image(masks)

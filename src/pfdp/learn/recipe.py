@@ -1,0 +1,149 @@
+"""What all recipes share: a scikit-learn classifier of images whose fitted state is a pfdp model."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from pfdp.errors import ImageError
+from pfdp.features.base import Unusable
+from pfdp.features.quality import Checks
+from pfdp.input.image import Photo, Source, name_of, read_photo
+from pfdp.input.labelled import NEGATIVE, ordered_classes, read_labelled
+from pfdp.input.tables import key
+from pfdp.kernels.batch import Array
+from pfdp.learn import metrics
+from pfdp.learn.copies import near_copy_groups
+from pfdp.learn.folds import Folds, balance, group_folds
+from pfdp.models.model import Model, Result
+from pfdp.runtime import pool
+
+
+@dataclass
+class Training:
+    photos: list[Photo]
+    #: Each photo's place in `classes`.
+    truth: Array
+    classes: tuple[str, ...]
+    given_groups: Array | None
+    seed: int
+    threads: int
+
+    @cached_property
+    def folds(self) -> Folds:
+        """For choices that must be made on photos that a fit has not seen."""
+        groups = near_copy_groups(self.photos, workers=self.threads) if self.given_groups is None else self.given_groups
+        return group_folds(self.truth, groups, 5, self.seed)
+
+    def sample(self, most: int) -> Training:
+        """At most this many photos, at random. Rare classes are favoured."""
+        if len(self.photos) <= most:
+            return self
+        weights = balance(self.truth)
+        rows = np.random.default_rng(self.seed).choice(len(weights), most, replace=False, p=weights / weights.sum())
+        groups = None if self.given_groups is None else self.given_groups[rows]
+        return replace(self, photos=[self.photos[row] for row in rows], truth=self.truth[rows], given_groups=groups)
+
+    def measured(self, chosen: Array, chances: Array) -> dict[str, Any]:
+        """For a model's `about`, from verdicts that were made out of fold."""
+        if not self.folds:
+            return {}
+        found = metrics.measure(self.truth, chosen.astype(int), chances)
+        figures = {name: metrics.number(found[name][0]) for name in (*metrics.NAMES[1:4], "auroc")}
+        return {"measured": {"method": f"{len(self.folds)}-fold cross-validation over groups", **figures}}
+
+
+class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Images are paths, bytes or uint8 arrays. After `fit`, `model_` screens and saves."""
+
+    name: ClassVar[str]
+    size: ClassVar[tuple[int, int]]
+    gray: ClassVar[bool] = False
+    checks: ClassVar[Checks]
+    paper: bool
+    positive: Any
+    seed: int
+    workers: int | None
+
+    def _learn(self, training: Training) -> Model:
+        raise NotImplementedError
+
+    def read(self, image: Source) -> Photo:
+        """The photo that this recipe would fit on. Raises `ImageError` or `Unusable` if there is none."""
+        return read_photo(image, self.size, gray=self.gray)
+
+    def fit(self, X: Iterable[Source], y: Any, groups: Any = None) -> Self:
+        """Without `groups` (the patients), near-copies are found and kept together in the inner folds."""
+        images, threads = list(X), pool.thread_count(self.workers)
+        if len(images) != len(y) or (groups is not None and len(groups) != len(y)):
+            raise ValueError(f"there are {len(images)} images, so there must be as many labels and groups")
+        self.classes_ = np.unique(np.asarray(y))
+        names, positive = [str(one) for one in self.classes_], self.positive
+        if positive is None and len(names) == 2 and sum(key(name) in NEGATIVE for name in names) != 1:
+            positive = names[1]  # as everywhere in scikit-learn
+        classes = ordered_classes(names, None if positive is None else str(positive))
+        truth = np.array([classes.index(name) for name in names])[np.searchsorted(self.classes_, y)]
+        photos = list(pool.stream(self.read, images, threads))
+        groups = None if groups is None else np.asarray(groups)
+        model = self._learn(Training(photos, truth, classes, groups, self.seed, threads))
+        sizes = dict(zip(classes, np.bincount(truth).tolist(), strict=True))
+        about = {"recipe": self.name + ", as published" * bool(self.paper), "fitted on": sizes, **model.about}
+        self.model_ = replace(model, about=about, checks=self.checks.admitting(photos))
+        return self
+
+    def fit_data(self, data: str | os.PathLike[str], label: str = "label") -> list[Result]:
+        """`fit` on a folder of classes or a table. Returns the images that had to be left out."""
+        found = read_labelled(data, label)
+        classes = ordered_classes(found.labels, self.positive)
+        read = read_all(self.read, found.images, self.workers)
+        rows = [row for row, one in enumerate(read) if isinstance(one, Photo)]
+        for lost in set(classes) - {found.labels[row] for row in rows}:
+            raise ValueError(f"no image of class {lost!r} can be used: {read[found.labels.index(lost)]}")
+        photos = [one for one in read if isinstance(one, Photo)]
+        self.fit(photos, [found.labels[row] for row in rows], found.groups and [found.groups[row] for row in rows])
+        return [
+            Result(name_of(at), problem=one) for at, one in zip(found.images, read, strict=True) if isinstance(one, str)
+        ]
+
+    def predict(self, X: Iterable[Source]) -> Array:
+        """A label for every image. Only `model_.screen` applies the quality checks."""
+        names = [str(one) for one in self._fitted_classes()]
+        return np.asarray(self.classes_[[names.index(result.label or "") for result in self._screen(X)]])
+
+    def predict_proba(self, X: Iterable[Source]) -> Array:
+        names = [str(one) for one in self._fitted_classes()]
+        return np.array([[result.probabilities[name] for name in names] for result in self._screen(X)])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        check_is_fitted(self)
+        self.model_.save(path)
+
+    def _fitted_classes(self) -> Array:
+        check_is_fitted(self)
+        return np.asarray(self.classes_)
+
+    def _screen(self, images: Iterable[Source]) -> Sequence[Result]:
+        results = replace(self.model_, checks=None).screen(list(images), workers=self.workers)
+        for index, result in enumerate(results):
+            if result.problem:
+                raise ImageError(f"image {index}: {result.problem}")
+        return results
+
+
+def read_all(read: Callable[[Source], Photo], images: Sequence[Source], workers: int | None) -> list[Photo | str]:
+    """Each image's photo, or its problem."""
+
+    def attempt(image: Source) -> Photo | str:
+        try:
+            return read(image)
+        except (ImageError, Unusable) as error:
+            return str(error)
+
+    return list(pool.stream(attempt, images, pool.thread_count(workers)))

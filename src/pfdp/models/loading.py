@@ -1,0 +1,60 @@
+"""Builds a model from its file."""
+
+import os
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from pfdp.errors import ModelError
+from pfdp.features.quality import Checks
+from pfdp.kernels import arguments
+from pfdp.models import file
+from pfdp.models.model import MAX_SIDE, Model
+
+BUNDLED = {"throat": Path(__file__).with_name("throat.json")}
+# A file names its parts by kind alone, so it can build nothing but these.
+_PARTS = {
+    "match-counts": "features.counts.MatchCounts",
+    "joined": "features.base.Joined",
+    "rules": "models.decisions.Rules",
+    "linear": "models.decisions.Linear",
+    "onnx": "models.decisions.Exported",
+    "hierarchy": "models.decisions.Hierarchy",
+}
+
+
+def load_model(name: str | os.PathLike[str]) -> Model:
+    """Open a bundled model by its name, such as "throat", or a model file. No code in it is ever run."""
+    try:
+        with open(BUNDLED.get(name, name) if isinstance(name, str) else os.fspath(name), "rb") as opened:
+            content = file.read(opened)
+    except FileNotFoundError:
+        raise ModelError(f"cannot open model {name}: no such file; bundled: {', '.join(BUNDLED)}") from None
+    except (OSError, ValueError, MemoryError, NotImplementedError) as error:
+        raise ModelError(f"cannot open model {name}: {getattr(error, 'strerror', None) or error}") from None
+    try:
+        return _model(content)
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, MemoryError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise ModelError(f"cannot open model {name}: it is damaged: {str(cause)[:300]}") from None
+
+
+def _model(content: dict[str, Any]) -> Model:
+    size = arguments.pair(content.pop("size"), "size")
+    if max(size) > MAX_SIDE:
+        raise ValueError(f"a model's size is at most {MAX_SIDE} a side, not {size}")
+    features, decision = (_part(content.pop(key), size) for key in ("features", "decision"))
+    checks, classes = content.pop("checks"), tuple(content.pop("classes"))
+    model = Model(size, features, decision, classes, checks=None if checks is None else Checks(**checks), **content)
+    model.try_out()
+    return model
+
+
+def _part(data: dict[str, Any], size: tuple[int, int]) -> Any:
+    kind = data.pop("kind")
+    if kind not in _PARTS:
+        raise ValueError(f"{kind!r} is not one of {', '.join(_PARTS)}")
+    if "steps" in data:
+        data["steps"] = [_part(step, size) for step in data["steps"]]
+    module, _, name = _PARTS[kind].rpartition(".")
+    return getattr(import_module(f"pfdp.{module}"), name).from_json(data, size)

@@ -1,0 +1,63 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from tests.learn.test_evaluation import flesh
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path):
+    for seed in range(12):
+        place = tmp_path / "set" / ["normal", "<i>ill"][seed % 2]
+        place.mkdir(parents=True, exist_ok=True)
+        image = flesh(seed)
+        image[100:180:8, 40:100] = image[101:180:8, 40:100] = 230 if seed % 2 else image[100:180:8, 40:100]
+        Image.fromarray(image).save(place / f"{seed}.png")
+
+
+def test_fit_then_screen_without_the_learning_libraries(command, tmp_path):
+    (tmp_path / "set/normal/broken.jpg").write_bytes(b"junk")
+    assert "left out set/normal/broken.jpg" in command("fit", "throat", "set", "--out", "m.json", status=1).stderr
+    script = (
+        "import sys, pfdp; print(pfdp.load_model('m.json').screen('set/<i>ill/1.png')[0].label, "
+        "{'numba', 'sklearn', 'scipy', 'cv2'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "<i>ill set()\n"
+    assert "balanced accuracy  1.000" in command("evaluate", "--model", "m.json", "set", status=1).stdout
+
+
+def test_evaluate(command, tmp_path):
+    words = ["throat", "set", "--folds", "3", "--repeats", "2", "--copies", "1", "--json", "--report", "r.html"]
+    summary = json.loads(command("evaluate", *words).stdout)
+    assert (summary["balanced_accuracy"], summary["auroc"], len(summary["runs"])) == (1, 1, 2)
+    assert summary["baselines"]["majority"]["balanced_accuracy"] == 0.5
+    assert summary["baselines"]["border"]["auroc"] < 0.9
+    page = (tmp_path / "r.html").read_text()
+    assert ("<polyline" in page, "<i>" in page, "&lt;i&gt;ill" in page) == (True, False, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("fit lung set --out m.json", "choose from throat"),
+        ("fit throat set --out set/labels.csv", "names the model to write"),
+        ("fit throat set --out missing/m.json", "missing or read-only"),
+        ("fit throat set --out m.json --positive sore", "'sore' is not one of"),
+        ("evaluate set", "either RECIPE DATA"),
+        ("evaluate --model throat set --paper", "--paper goes with a recipe"),
+        ("evaluate --model lung set", "bundled: throat"),
+    ],
+)
+def test_mistakes(command, words, message):
+    assert message in command(*words.split(), status=2).stderr
+
+
+def test_the_papers_sweeps(command, data):
+    words = ["throat", data / "throat", "--paper", "--patches", data / "throat_patches", "--sweep", "--repeats", "1"]
+    summary = json.loads(command("evaluate", *words, "--json", status=1).stdout)
+    assert len(summary["sweeps"]) == 19
+    assert summary["sweeps"]["window 2"]["balanced_accuracy"] == pytest.approx(0.51, abs=0.02)
+    assert summary["sweeps"]["window 10"]["specificity"] > 0.2
