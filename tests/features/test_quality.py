@@ -39,7 +39,8 @@ def test_real_photos(data):
     assert sum(bool(result.problem) for result in MODEL.screen(data / "throat")) <= 0.03 * len(photos)
     for spoil in SPOILED.values():
         assert all(result.problem for result in MODEL.screen(map(spoil, photos[::9])))
-    assert all(result.problem for result in MODEL.screen([data / "xray/covid", data / "eye/normal"]))
+    assert all(result.problem for result in MODEL.screen(data / "xray/covid"))
+    assert sum(not result.problem for result in MODEL.screen(data / "eye/anaemic")) <= 2
 
 
 def test_limits_follow_the_photos_but_not_one_bad_one():

@@ -70,7 +70,9 @@ def _open_jpeg(file: IO[bytes], opener: Callable[[IO[bytes]], Any]) -> Any:
     header = bytearray(file.read(at + _LONGEST_JPEG_HEADER))
     header[at + 5 : at + 9] = b"\0\1\0\1"
     image = opener(io.BytesIO(header))
-    image.fp, image._size, image.tile = file, (width, height), [image.tile[0]._replace(extents=(0, 0, width, height))]
+    [tile] = image.tile
+    image.fp, image._size = file, (width, height)
+    image.tile = [tile._replace(extents=tile.extents and (0, 0, width, height))]
     return image
 
 
