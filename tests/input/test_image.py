@@ -136,7 +136,7 @@ def test_size_limit_is_ours_and_leaves_pillows_alone(monkeypatch):
         read_image(larger, 256)
     assert limit == Image.MAX_IMAGE_PIXELS
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
-    assert_array_equal(read_image(file_of("tiff")), SCENE)
+    assert_array_equal(read_image(saved(SCENE)), SCENE)
     assert abs(read_image(saved(SCENE, "JPEG", quality=100, subsampling=0)) - SCENE.astype(int)).mean() < 2
 
 

@@ -13,7 +13,7 @@ from functools import partial
 from importlib import import_module
 from typing import IO, Any
 
-from PIL import ExifTags, Image, ImageFile
+from PIL import Image, ImageFile
 
 from pfdp.errors import require
 
@@ -78,9 +78,6 @@ def _open_jpeg(file: IO[bytes], opener: Callable[[IO[bytes]], Any]) -> Any:
 
 def decode(image: Any) -> None:
     """Read all pixels, whatever the host program has put in Pillow's global settings."""
-    if image.format == "TIFF":  # it applies the global size limit unless its memory is there already
-        stored = image.tag_v2[ExifTags.Base.ImageWidth], image.tag_v2[ExifTags.Base.ImageLength]
-        image.im = Image.new(image.mode, stored).im
     if image.format in ("JPEG", "PNG", "TIFF", "BMP", "GIF"):  # LOAD_TRUNCATED_IMAGES would pad these
         image.load_read = partial(_read_or_fail, image.load_read if image.format == "PNG" else image.fp.read)
     image.decodermaxblock = 2**20  # libjpeg leaves its fast path near the end of every block
