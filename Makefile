@@ -3,13 +3,17 @@ BIN := .venv/bin
 READY := .venv/ready
 CORE := src/pfdp/_core.pyx $(wildcard src/pfdp/core/*)
 
-.PHONY: demo test test-checked lint bench accuracy model clean
+.PHONY: demo test test-deep test-checked lint bench accuracy model clean
 
 demo: $(READY)
 	$(BIN)/pfdp demo
 
 test: .venv/dev
 	$(BIN)/pytest
+
+# What needs PyTorch. It downloads two small networks.
+test-deep: .venv/deep
+	$(BIN)/pytest tests/deep
 
 # The kernels' tests on a build with bounds checks and AddressSanitizer (Linux, GCC).
 # -S keeps the editable install out of the way.
@@ -23,20 +27,20 @@ test-checked: .venv/dev
 	$(CHECKED) -c "import pfdp.runtime.isa as isa; assert b'__asan' in open(isa.core.__file__, 'rb').read()"
 	$(CHECKED) -m pytest --capture=sys tests/kernels
 
-lint: .venv/dev
+lint: .venv/deep
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/cython-lint $(filter-out %.h,$(CORE))
 	$(BIN)/mypy
 
 # ONLY=match runs one file. The figures replace those in docs/benchmarks.md.
-bench: .venv/bench
+bench: .venv/bench .venv/deep
 	mkdir -p build
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest benchmarks/bench_$(or $(ONLY),*).py --benchmark-json=build/bench.json --benchmark-quiet
 	$(BIN)/python -m benchmarks.table build/bench.json docs/benchmarks.md
 
 # Measures the recipes on the real data, and rewrites their tables in docs/. ONLY=throat runs one.
-accuracy: .venv/bench
+accuracy: .venv/deep
 	$(BIN)/python -m benchmarks.accuracy $(ONLY)
 
 # Refits the bundled model from the real photos.
@@ -54,4 +58,8 @@ $(READY): pyproject.toml CMakeLists.txt $(CORE)
 
 .venv/dev .venv/bench: $(READY)
 	$(BIN)/python -m pip install --quiet --group $(@F) --editable ".[learn]"
+	touch $@
+
+.venv/deep: .venv/dev
+	$(BIN)/python -m pip install --quiet --editable ".[deep]"
 	touch $@

@@ -15,6 +15,8 @@ from pfdp.kernels.templates import Templates
 from pfdp.lazy import exports
 
 if TYPE_CHECKING:
+    from pfdp.features.base import Unusable
+    from pfdp.features.regions import segment_eye, segment_tongue
     from pfdp.input.image import Masked, read_image
     from pfdp.input.labelled import read_labelled
     from pfdp.models.loading import load_model
@@ -30,6 +32,7 @@ __all__ = [
     "Result",
     "TableError",
     "Templates",
+    "Unusable",
     "count_matches",
     "diffuse",
     "frangi",
@@ -44,11 +47,15 @@ __all__ = [
     "read_image",
     "read_labelled",
     "scale_space",
+    "segment_eye",
+    "segment_tongue",
 ]
 
 # Loaded on first use, so that `import pfdp` brings in NumPy and nothing heavier.
 _LAZY = {
     "input.image": ["Masked", "read_image"],
+    "features.base": ["Unusable"],
+    "features.regions": ["segment_eye", "segment_tongue"],
     "input.labelled": ["read_labelled"],
     "models.model": ["Model", "Result"],
     "models.loading": ["load_model"],

@@ -50,7 +50,7 @@ def test_patches_seed_the_search(throats, tmp_path):
     [
         ({"templates": 33}, "from 1 to 32"),
         ({"at_least": 2}, "goes with"),
-        ({"paper": True, "sensitivity": 1}, "nothing"),
+        ({"paper": True, "sensitivity": 1}, "without paper"),
     ],
 )
 def test_bad_options(throats, options, message):

@@ -16,12 +16,17 @@ _OPTIONS = [
     click.option("--positive", metavar="CLASS", help="[default: the class that is not normal, false or 0]"),
     click.option("--seed", type=click.IntRange(0, 2**31), help="[default: 0]"),
     options.workers,
-    click.option("--sensitivity", type=_RATE, help="throat: the operating point, such as 0.95."),
+    click.option("--sensitivity", type=_RATE, help="With two classes: the operating point, such as 0.95."),
     click.option("--decision", type=click.Choice(["score", "rules", "any"]), help="throat.  [default: score]"),
     click.option("--templates", type=int, help="throat: how many, up to 32."),
     click.option("--at-least", type=int, help="throat: the rules that must hold.  [default: most]"),
     click.option("--patches", type=click.Path(exists=True), help="throat: a folder of exudate patches."),
     click.option("--copies", type=int, help="throat: copies of each photo; 1 is no augmentation."),
+    click.option("--classifier", type=click.Choice(["logistic", "svm"]), help="xray --paper.  [default: logistic]"),
+    click.option("--backbone", metavar="NAME", help="tongue --paper: a timm model."),
+    click.option("--weights", type=click.Path(exists=True), help="A local file of the backbone's weights."),
+    click.option("--variant", type=click.Choice(["M1", "M2"], False), help="pallor --paper: the paper's model."),
+    click.option("--first", metavar="CLASS", help="pallor --paper: the class that the hierarchy splits off first."),
 ]
 
 

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import fields
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from pfdp.input.image import Photo
 from pfdp.kernels.batch import Array
+
+MAX_VALUES = 200_000
 
 
 class Unusable(ValueError):
@@ -18,10 +21,13 @@ class Unusable(ValueError):
 
 class Features:
     kind: ClassVar[str]
-    #: One for each value. Values whose names share the text before a colon are explained together.
-    names: Sequence[str]
     #: Whether the photo is read as grey.
     gray = False
+
+    @cached_property
+    def names(self) -> Sequence[str]:
+        """One for each value. Values whose names share the text before a colon are explained together."""
+        raise NotImplementedError
 
     def __call__(self, photo: Photo) -> Array:
         raise NotImplementedError
@@ -46,6 +52,8 @@ class Joined(Features):
 
     def __init__(self, *steps: Features) -> None:
         self.steps = steps
+        if not 0 < len(steps) <= 16 or any(isinstance(step, Joined) for step in steps):
+            raise ValueError("from 1 to 16 plain steps can be joined")
         self.names = [name for step in steps for name in step.names]
         self.gray = all(step.gray for step in steps)
 

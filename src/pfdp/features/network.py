@@ -26,6 +26,7 @@ class Network:
             raise ValueError(f"its network cannot be loaded ({_brief(error)})") from None
         self._names = [one.name for one in self._session.get_inputs()]
         self.input_shapes: list[Any] = [one.shape for one in self._session.get_inputs()]
+        self.output_shape: list[Any] = self._session.get_outputs()[-1].shape
 
     def __call__(self, *inputs: Array) -> Array:
         """The graph's last output."""

@@ -22,6 +22,7 @@ _RULES = {
     "brightness": (1, "the photo is too dark; retake it with more light"),
     "white": (-1, "most of the photo is white: it is blown out, or not of {subject}; retake it with less light"),
     "colour": (1, "the photo is grey; retake it in colour, with {subject} filling the frame"),
+    "tint": (-1, _NOT_IT % "it is in colour"),
     "clipped": (-1, _BLOWN_OUT),
     "reddish": (1, _NOT_IT % "too little of it is red or pink"),
     "purple": (-1, _NOT_IT % "it is too blue"),
@@ -33,8 +34,9 @@ _RULES = {
     "flesh": (1, _NOT_IT % "its detail is light and shade, not shades of red"),
 }
 
-#: Limits for any close-up of the body, and for the inside of a mouth.
-CLOSE_UP = {"brightness": 50, "white": 0.3, "colour": 0.1, "clipped": 0.7, "focus": 0.12, "contrast": 0.07}
+CHEST = {"brightness": 40, "white": 0.3, "tint": 0.3, "focus": 0.14, "contrast": 0.06, "grain": 0.75, "clutter": 0.8}
+#: Segmentation, not these, decides whether a close-up shows its subject.
+CLOSE_UP = {"brightness": 50, "white": 0.3, "colour": 0.1, "clipped": 0.7, "focus": 0.13, "contrast": 0.07}
 MOUTH = {
     "brightness": 65, "white": 0.2, "colour": 0.1, "clipped": 0.7, "reddish": 0.7, "focus": 0.16,
     "contrast": 0.11, "grain": 0.75, "black": 0.15, "clutter": 0.65, "flesh": 0.2, "purple": 0.55,
@@ -52,12 +54,13 @@ def measure_quality(image: Array) -> dict[str, float]:
     fine, coarse, coarse_red = (one / (16 * (rows - 8) * (cols - 8)) for one in edges)
     spread, light = math.sqrt(max(squared - light**2, 0)), light + 1
     # Blood makes flesh vary in redness. Fur, wood and skin are browner, and vary in lightness.
-    tint = yellow / (max(red, 0) + 4)
+    hue = yellow / (max(red, 0) + 4)
     return {
-        "brightness": peak / 4, "white": white, "colour": chroma / light, "clipped": clipped, "reddish": reddish,
+        "brightness": peak / 4, "white": white, "colour": chroma / light, "tint": chroma / light,
+        "clipped": clipped, "reddish": reddish,
         "focus": fine / (coarse + 1), "contrast": spread / light, "grain": fine / (coarse + 1), "black": black,
         "clutter": 4 * coarse / light,
-        "flesh": coarse_red / (coarse + 1) - 0.2 * min(max(tint, 0), 0.7), "purple": -tint,
+        "flesh": coarse_red / (coarse + 1) - 0.2 * min(max(hue, 0), 0.7), "purple": -hue,
     }  # fmt: skip
 
 

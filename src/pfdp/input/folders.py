@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from pfdp.input import formats
 
-# Folders in which archivers and file servers keep their own copies and thumbnails.
-_CLUTTER = frozenset(["__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"])
+# Folders in which archivers and file servers keep their own copies and thumbnails; and a DICOM disc's index.
+_CLUTTER = frozenset(["__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "DICOMDIR"])
 
 
 def image_paths(path: str | os.PathLike[str]) -> Iterator[str]:
@@ -53,5 +53,5 @@ def _kind(entry: os.DirEntry[str]) -> str | None:
             is_image = is_image and not os.path.exists(entry)
         elif not is_image:
             with open(entry, "rb") as file:
-                is_image = formats.identify(file.read(64)) is not None
+                is_image = formats.identify(file.read(132)) is not None
     return "image" if is_image else None

@@ -23,6 +23,8 @@ _LONGEST_JPEG_HEADER = 2**25
 _FRAME = re.compile(rb"\xff[\xc0-\xc2].{7}", re.DOTALL)
 
 _SIGNATURES = {
+    # First, since a DICOM file's preamble may hold a TIFF header. Some old ones have no preamble.
+    "Dicom": rb".{128}DICM|\x08\0[\0\1\5\x08\x16]\0(?:[A-Z]{2}|.\0\0\0)",
     "Jpeg": rb"\xff\xd8\xff",
     "Png": rb"\x89PNG\r\n\x1a\n",
     "Tiff": rb"II[*+]\0|MM\0[*+]",
@@ -33,10 +35,10 @@ _SIGNATURES = {
     "Heif": rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
 }
 _SIGNATURE = re.compile(b"|".join(b"(%s)" % pattern for pattern in _SIGNATURES.values()), re.DOTALL)
-NAMES = "JPEG, PNG, TIFF, BMP, WebP, GIF, AVIF or HEIC"
+NAMES = "JPEG, PNG, TIFF, BMP, WebP, GIF, AVIF, HEIC or DICOM"
 EXTENSIONS = (
     ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".avif",
-    ".heic", ".heif", ".hif",
+    ".heic", ".heif", ".hif", ".dcm", ".dicom",
 )  # fmt: skip
 
 

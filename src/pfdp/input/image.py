@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
 from pfdp.errors import ImageError, MissingExtraError
-from pfdp.input import colour, formats
+from pfdp.input import colour, dicom, formats
 from pfdp.kernels import arguments
 from pfdp.kernels.arguments import Pair
 
@@ -144,9 +144,11 @@ def _from_file(file: IO[bytes], wanted: tuple[int, int] | None, gray: bool) -> P
     kind = formats.identify(header)
     if kind is None:
         raise ImageError(f"not an image (expected {formats.NAMES})" if header else "the file is empty")
+    if kind == "Dicom":
+        _require_readable(*dicom.dicom_size(file))
+        return _render(dicom.read_dicom(file), b"", wanted, gray)
     image = formats.open_image(file, kind)
-    if image.width * image.height > MAX_PIXELS:
-        raise ImageError(f"{image.height}x{image.width} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels")
+    _require_readable(image.height, image.width)
     stored, box = image.size, None
     if wanted and kind == "Jpeg":
         height, width = wanted[::-1] if _orientation(_exif(image)) > 4 else wanted
@@ -154,6 +156,11 @@ def _from_file(file: IO[bytes], wanted: tuple[int, int] | None, gray: bool) -> P
         box = draft[1] if draft else None
     formats.decode(image)
     return _render(image, header, wanted, gray, box, stored if box else None)
+
+
+def _require_readable(height: int, width: int) -> None:
+    if height * width > MAX_PIXELS:
+        raise ImageError(f"{height}x{width} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels")
 
 
 def _from_array(array: NDArray[np.uint8], wanted: tuple[int, int] | None, gray: bool) -> Photo:

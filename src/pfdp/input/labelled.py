@@ -71,8 +71,9 @@ def spelled_alike(names: Iterable[str]) -> list[str]:
     return [spelling[name] for name in names]
 
 
-def ordered_classes(labels: Iterable[str], positive: str | None = None) -> tuple[str, ...]:
+def ordered_classes(labels: Iterable[str], positive: object = None) -> tuple[str, ...]:
     """The classes in alphabetical order; but of two, the negative one first."""
+    positive = None if positive is None else str(positive)
     classes = sorted(set(labels), key=key)
     keys = [key(name) for name in classes]
     if len(classes) < 2:

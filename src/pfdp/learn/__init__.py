@@ -7,16 +7,29 @@ from pfdp.lazy import exports
 if TYPE_CHECKING:
     from pfdp.learn.copies import near_copy_groups
     from pfdp.learn.evaluation import evaluate
-    from pfdp.learn.verdicts import Evaluation
-else:
-    __getattr__ = exports(
-        __name__,
-        {
-            "copies": ["near_copy_groups"],
-            "evaluation": ["evaluate"],
-            "verdicts": ["Evaluation"],
-        },
-        "learn",
+    from pfdp.learn.political import political_minimize
+    from pfdp.learn.quantum import QuantumClassifier
+    from pfdp.learn.transformers import (
+        ColourTransformer,
+        FilterTransformer,
+        KazeTransformer,
+        LbpTransformer,
+        MatchTransformer,
     )
+    from pfdp.learn.verdicts import Evaluation
 
-__all__ = ["Evaluation", "evaluate", "near_copy_groups"]
+_MODULES = {
+    "copies": ["near_copy_groups"],
+    "evaluation": ["evaluate"],
+    "political": ["political_minimize"],
+    "quantum": ["QuantumClassifier"],
+    "transformers": ["ColourTransformer", "FilterTransformer", "KazeTransformer", "LbpTransformer", "MatchTransformer"],
+    "verdicts": ["Evaluation"],
+}
+if not TYPE_CHECKING:
+    __getattr__ = exports(__name__, _MODULES, "learn")
+
+__all__ = [
+    "ColourTransformer", "Evaluation", "FilterTransformer", "KazeTransformer", "LbpTransformer", "MatchTransformer",
+    "QuantumClassifier", "evaluate", "near_copy_groups", "political_minimize",
+]  # fmt: skip

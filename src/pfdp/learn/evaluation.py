@@ -40,10 +40,7 @@ def evaluate(
     """
     data = data if isinstance(data, Labelled) else read_labelled(data, label)
     folds, repeats = arguments.whole(folds, "folds", 2), arguments.whole(repeats, "repeats", 1, 1000)
-    if isinstance(subject, Model):
-        classes = subject.classes
-    else:
-        classes = ordered_classes(data.labels, None if subject.positive is None else str(subject.positive))
+    classes = subject.classes if isinstance(subject, Model) else ordered_classes(data.labels, subject.positive)
     truth = truth_of(data.labels, classes)
     read = read_all(subject.read, data.images, workers)
     usable = np.flatnonzero([isinstance(one, Photo) for one in read])

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from pfdp.errors import ImageError
-from pfdp.features.base import Unusable
+from pfdp.features.base import Features, Unusable
 from pfdp.features.quality import Checks
 from pfdp.input.image import Photo, Source, name_of, read_photo
 from pfdp.input.labelled import NEGATIVE, ordered_classes, read_labelled
@@ -24,6 +25,8 @@ from pfdp.learn.copies import near_copy_groups
 from pfdp.learn.folds import Folds, balance, group_folds
 from pfdp.models.model import Model, Result
 from pfdp.runtime import pool
+
+_MEASURED: WeakKeyDictionary[Photo, dict[Features, Array]] = WeakKeyDictionary()
 
 
 @dataclass
@@ -37,10 +40,13 @@ class Training:
     threads: int
 
     @cached_property
+    def groups(self) -> Array:
+        return near_copy_groups(self.photos, workers=self.threads) if self.given_groups is None else self.given_groups
+
+    @cached_property
     def folds(self) -> Folds:
         """For choices that must be made on photos that a fit has not seen."""
-        groups = near_copy_groups(self.photos, workers=self.threads) if self.given_groups is None else self.given_groups
-        return group_folds(self.truth, groups, 5, self.seed)
+        return group_folds(self.truth, self.groups, 5, self.seed)
 
     def sample(self, most: int) -> Training:
         """At most this many photos, at random. Rare classes are favoured."""
@@ -50,6 +56,16 @@ class Training:
         rows = np.random.default_rng(self.seed).choice(len(weights), most, replace=False, p=weights / weights.sum())
         groups = None if self.given_groups is None else self.given_groups[rows]
         return replace(self, photos=[self.photos[row] for row in rows], truth=self.truth[rows], given_groups=groups)
+
+    def values(self, *steps: Features) -> Array:
+        """(photos, values). They are kept while a photo lives, since every fold asks for the same ones."""
+
+        def measure(photo: Photo) -> Array:
+            known = _MEASURED.setdefault(photo, {})
+            known.update({step: step(photo) for step in steps if step not in known})
+            return np.concatenate([known[step] for step in steps], dtype=np.float32)
+
+        return np.array(list(pool.stream(measure, self.photos, self.threads)))
 
     def measured(self, chosen: Array, chances: Array) -> dict[str, Any]:
         """For a model's `about`, from verdicts that were made out of fold."""
@@ -65,9 +81,11 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     name: ClassVar[str]
     size: ClassVar[tuple[int, int]]
-    gray: ClassVar[bool] = False
     checks: ClassVar[Checks]
+    #: The options that go with `paper` alone.
+    published_only: ClassVar[tuple[str, ...]] = ()
     paper: bool
+    sensitivity: float | None
     positive: Any
     seed: int
     workers: int | None
@@ -75,24 +93,38 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _learn(self, training: Training) -> Model:
         raise NotImplementedError
 
+    def _as_published(self, training: Training) -> Model:
+        raise NotImplementedError
+
     def read(self, image: Source) -> Photo:
         """The photo that this recipe would fit on. Raises `ImageError` or `Unusable` if there is none."""
-        return read_photo(image, self.size, gray=self.gray)
+        photo = read_photo(image, self.size)
+        if (step := self._finder()) and step not in _MEASURED.setdefault(photo, {}):
+            _MEASURED[photo][step] = step(photo)
+        return photo
+
+    def _finder(self) -> Features | None:
+        """The step that may find no subject in a photo."""
+        return None
 
     def fit(self, X: Iterable[Source], y: Any, groups: Any = None) -> Self:
         """Without `groups` (the patients), near-copies are found and kept together in the inner folds."""
         images, threads = list(X), pool.thread_count(self.workers)
         if len(images) != len(y) or (groups is not None and len(groups) != len(y)):
             raise ValueError(f"there are {len(images)} images, so there must be as many labels and groups")
+        for option in ("sensitivity",) if self.paper else self.published_only:
+            if getattr(self, option) is not None:
+                raise ValueError(f"the option {option} goes {'without' if self.paper else 'with'} paper")
         self.classes_ = np.unique(np.asarray(y))
         names, positive = [str(one) for one in self.classes_], self.positive
         if positive is None and len(names) == 2 and sum(key(name) in NEGATIVE for name in names) != 1:
             positive = names[1]  # as everywhere in scikit-learn
-        classes = ordered_classes(names, None if positive is None else str(positive))
+        classes = ordered_classes(names, positive)
         truth = np.array([classes.index(name) for name in names])[np.searchsorted(self.classes_, y)]
         photos = list(pool.stream(self.read, images, threads))
         groups = None if groups is None else np.asarray(groups)
-        model = self._learn(Training(photos, truth, classes, groups, self.seed, threads))
+        learn = self._as_published if self.paper else self._learn
+        model = learn(Training(photos, truth, classes, groups, self.seed, threads))
         sizes = dict(zip(classes, np.bincount(truth).tolist(), strict=True))
         about = {"recipe": self.name + ", as published" * bool(self.paper), "fitted on": sizes, **model.about}
         self.model_ = replace(model, about=about, checks=self.checks.admitting(photos))

@@ -15,6 +15,13 @@ BUNDLED = {"throat": Path(__file__).with_name("throat.json")}
 # A file names its parts by kind alone, so it can build nothing but these.
 _PARTS = {
     "match-counts": "features.counts.MatchCounts",
+    "kaze-cells": "features.texture.KazeCells",
+    "kaze-strongest": "features.texture.KazeStrongest",
+    "lbp-cells": "features.texture.LbpCells",
+    "embedding": "features.embedding.Embedding",
+    "zone-colours": "features.regions.ZoneColours",
+    "pallor-m1": "features.regions.RegionStatistics",
+    "pallor-m2": "features.regions.PlaneStatistics",
     "joined": "features.base.Joined",
     "rules": "models.decisions.Rules",
     "linear": "models.decisions.Linear",

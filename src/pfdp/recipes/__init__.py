@@ -5,11 +5,27 @@ from typing import TYPE_CHECKING
 from pfdp.lazy import exports
 
 #: Each recipe's estimator, by its name on the command line.
-RECIPES = {"throat": "ThroatClassifier"}
+RECIPES = {
+    "throat": "ThroatClassifier",
+    "xray": "XrayClassifier",
+    "tongue": "TongueClassifier",
+    "pallor-eye": "EyePallorClassifier",
+    "pallor-tongue": "TonguePallorClassifier",
+}
 
 if TYPE_CHECKING:
+    from pfdp.recipes.pallor import EyePallorClassifier, TonguePallorClassifier
     from pfdp.recipes.throat import ThroatClassifier
-else:
-    __getattr__ = exports(__name__, {"throat": ["ThroatClassifier"]}, "learn")
+    from pfdp.recipes.tongue import TongueClassifier
+    from pfdp.recipes.xray import XrayClassifier
 
-__all__ = ["ThroatClassifier"]
+_MODULES = {
+    "throat": ["ThroatClassifier"],
+    "xray": ["XrayClassifier"],
+    "tongue": ["TongueClassifier"],
+    "pallor": ["EyePallorClassifier", "TonguePallorClassifier"],
+}
+if not TYPE_CHECKING:
+    __getattr__ = exports(__name__, _MODULES, "learn")
+
+__all__ = ["EyePallorClassifier", "ThroatClassifier", "TongueClassifier", "TonguePallorClassifier", "XrayClassifier"]

@@ -58,10 +58,7 @@ class ThroatClassifier(Recipe):
     workers: int | None = None
 
     def _learn(self, training: Training) -> Model:
-        if len(training.classes) != 2:
-            raise ValueError(f"the throat recipe tells two classes apart, not {', '.join(training.classes[:20])}")
-        if self.paper:
-            return self._as_published(training)
+        _require_two(training.classes)
         random = np.random.default_rng(self.seed)
         training = training.sample(MAX_PHOTOS)
         images, folds = [photo.pixels for photo in training.photos], training.folds
@@ -83,12 +80,18 @@ class ThroatClassifier(Recipe):
         return Model(SIZE, features, decision, training.classes, about, threshold=threshold)
 
     def _as_published(self, training: Training) -> Model:
-        if (self.templates, self.decision, self.sensitivity, self.copies) != (None, "score", None, None):
+        if (self.templates, self.decision, self.copies) != (None, "score", None):
             raise ValueError("the paper's rule learns nothing: it takes only patches and at_least")
+        _require_two(training.classes)
         ill = [photo.pixels for photo, truth in zip(training.photos, training.truth, strict=True) if truth]
         patches = self.patches or [_palest_patch(image) for image in ill[:: max(len(ill) // 5, 1)][:5]]
         about = {"patches": "given" if self.patches else "cut automatically from positive training photos"}
         return replace(paper_rule(patches, at_least=self.at_least or 1), classes=training.classes, about=about)
+
+
+def _require_two(classes: tuple[str, ...]) -> None:
+    if len(classes) != 2:
+        raise ValueError(f"the throat recipe tells two classes apart, not {', '.join(classes[:20])}")
 
 
 def _trust(probe: Probe) -> int:

@@ -1,0 +1,1 @@
+"""Convolutional networks on PyTorch and timm, exported to ONNX. It needs the `deep` extra."""

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import StandardScaler
+
+import pfdp
+from pfdp import learn
+from pfdp.learn import families, ranking
+from tests import drawings
+from tests.input.scenes import saved
+
+IMAGE = drawings.tongue("normal", 0)[0]
+TEMPLATES = pfdp.Templates([[190, 90, 100], [0, 0, 0]], [[255, 130, 140], [90, 60, 60]])
+
+
+def test_they_give_what_the_kernels_give():
+    size, grey = IMAGE.shape[:2], pfdp.read_image(saved(IMAGE), gray=True)
+    for transformer, expected in [
+        (learn.MatchTransformer(TEMPLATES, window=3), pfdp.count_matches(IMAGE, TEMPLATES, window=3)),
+        (learn.LbpTransformer(radius=(1, 2), grid=2), pfdp.lbp_histogram(grey, 8, (1, 2), grid=2, normalize=True)),
+        (learn.KazeTransformer(strongest=3), pfdp.kaze(grey, max_keypoints=3).descriptors.ravel()),
+        (learn.FilterTransformer(sigma=2), pfdp.gaussian(IMAGE, 2)),
+    ]:
+        np.testing.assert_array_equal(
+            transformer.set_params(size=size).fit_transform([IMAGE, saved(IMAGE)]), [expected] * 2
+        )
+
+
+def test_names():
+    union = make_union(learn.KazeTransformer(), learn.LbpTransformer(colour=True), learn.ColourTransformer())
+    assert union.fit_transform([IMAGE]).shape == (1, len(set(union.get_feature_names_out()))) == (1, 1024 + 30 + 125)
+
+
+def test_in_a_grid_search():
+    labels = ["normal", "other"] * 6
+    images = [drawings.chest(label, seed)[0] for seed, label in enumerate(labels)]
+    pipeline = make_pipeline(learn.FilterTransformer(), learn.KazeTransformer(), StandardScaler(), LogisticRegression())
+    grid = {"filtertransformer__kind": ["gaussian", "diffuse", "frangi"], "kazetransformer__grid": [2, 3]}
+    assert GridSearchCV(pipeline, grid, cv=2, error_score="raise").fit(images, labels).best_score_ == 1
+
+
+def test_rankings():
+    random = np.random.default_rng(0)
+    truth = np.arange(64) % 2
+    values = np.column_stack([np.zeros(64), truth + random.random(64) / 9, np.arange(64)])
+    assert ranking.by_entropy(values)[[0, 2]] == pytest.approx([0, np.log(16)])
+    assert ranking.by_three_tests(values, truth).argmax() == 1
+
+
+@pytest.mark.parametrize("family", families._families(0, 99))
+def test_every_family_learns_and_exports(family, monkeypatch):
+    members = families._families(0, 99)[family][-1:]
+    monkeypatch.setattr(families, "_families", lambda *_: {family: members})
+    truth = np.arange(120) % 2
+    values = np.float32(np.random.default_rng(0).normal(size=(120, 4)) + np.outer(truth, [0, 5, 0, 0]) + 9)
+    step = families.search_step(values[:60], truth[:60], np.arange(60), lambda *_: [[0, 2], [1, 3]], 0)
+    assert np.mean([step.decision(row).argmax() for row in values[60:]] == truth[60:]) > 0.9
