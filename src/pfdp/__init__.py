@@ -17,18 +17,26 @@ from pfdp.lazy import exports
 if TYPE_CHECKING:
     from pfdp.features.base import Unusable
     from pfdp.features.regions import segment_eye, segment_tongue
+    from pfdp.input.cohort import Cohort, read_cohort
     from pfdp.input.image import Masked, read_image
-    from pfdp.input.labelled import read_labelled
+    from pfdp.input.labelled import Labelled, read_labelled
+    from pfdp.input.patients import Patient
     from pfdp.models.loading import load_model
     from pfdp.models.model import Model, Result
+    from pfdp.models.patients import PatientModel, PatientResult
     from pfdp.recipes.throat_rule import paper_rule
 
 __all__ = [
+    "Cohort",
     "ImageError",
     "Keypoints",
+    "Labelled",
     "Masked",
     "Model",
     "ModelError",
+    "Patient",
+    "PatientModel",
+    "PatientResult",
     "Result",
     "TableError",
     "Templates",
@@ -44,6 +52,7 @@ __all__ = [
     "local_contrast",
     "match_map",
     "paper_rule",
+    "read_cohort",
     "read_image",
     "read_labelled",
     "scale_space",
@@ -56,7 +65,10 @@ _LAZY = {
     "input.image": ["Masked", "read_image"],
     "features.base": ["Unusable"],
     "features.regions": ["segment_eye", "segment_tongue"],
-    "input.labelled": ["read_labelled"],
+    "input.cohort": ["Cohort", "read_cohort"],
+    "input.patients": ["Patient"],
+    "models.patients": ["PatientModel", "PatientResult"],
+    "input.labelled": ["Labelled", "read_labelled"],
     "models.model": ["Model", "Result"],
     "models.loading": ["load_model"],
     "recipes.throat_rule": ["paper_rule"],

@@ -23,7 +23,7 @@ from pfdp.recipes import RECIPES
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @options.report
 @click.option("--folds", type=click.IntRange(2), help="[default: 5]")
-@click.option("--repeats", type=click.IntRange(1), help="Shuffles of the folds.  [default: 3]")
+@click.option("--repeats", type=click.IntRange(1), help="Shuffles of the folds.  [default: 3, or 1 with networks]")
 @click.option("--sweep", is_flag=True, help="With throat --paper --patches: vary the window, region and templates.")
 @recipe_options
 def evaluate(

@@ -6,7 +6,12 @@ from pfdp.cli.output import located, printable
 
 _WORDS = {"ppv": "PPV", "npv": "NPV", "fpr": "FPR", "fnr": "FNR", "f1": "F1", "auroc": "AUROC"}
 _RUN_METRICS = ("balanced_accuracy", "accuracy", "ppv", "sensitivity", "f1", "kappa", "auroc")
-_SECTIONS = {"baselines": "Baselines", "sweeps": "The paper's sweeps"}
+_WORDS |= {"nri": "NRI", "idi": "IDI", "delong_p": "DeLong p"}
+_SECTIONS = {
+    "components": "Components, and the ensemble's gain over each, in the first run",
+    "baselines": "Baselines",
+    "sweeps": "The paper's sweeps",
+}
 
 Rows = list[list[str]]
 
@@ -46,6 +51,8 @@ def as_text(summary: dict[str, Any]) -> str:
         lines += ["", title]
         for first, *rest in rows:
             lines.append("  ".join(["", first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]))
+    if summary.get("left_out"):
+        lines += ["", "Columns left out", *(f"  {name}: {why}" for name, why in summary["left_out"].items())]
     if summary["problems"]:
         lines += ["", "Refused", *(f"  {located(one['path'], one['problem'])}" for one in summary["problems"])]
     return "\n".join(map(printable, lines))
@@ -58,7 +65,7 @@ def _rows(entries: dict[str, dict[str, Any]]) -> Rows:
 
 
 def _word(name: str) -> str:
-    return _WORDS.get(name, name.replace("_", " "))
+    return "95% interval" if name.endswith("_interval") else _WORDS.get(name, name.replace("_", " "))
 
 
 def _cell(value: Any) -> str:

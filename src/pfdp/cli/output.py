@@ -6,6 +6,7 @@ import csv
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
@@ -55,18 +56,20 @@ def csv_writer(file: IO[str], header: Sequence[str]) -> Callable[[Sequence[Any]]
     return write
 
 
-def write_csv(file: IO[str], model: Model, results: Iterable[Result]) -> Iterator[Result]:
-    names = model.counted
-    write = csv_writer(file, ["path", "label", "score", "problem", *(f"count_{name}" for name in names)])
+def write_csv(file: IO[str], model: Any, results: Iterable[Any]) -> Iterator[Result]:
+    per_patient = getattr(model, "per_patient", False)
+    names = [] if per_patient else model.counted
+    more = ["group", "views"] if per_patient else [f"count_{name}" for name in names]
+    write = csv_writer(file, ["path", "label", "score", "problem", *more])
     for result in results:
-        write([result.path, result.label, result.score, result.problem, *map(result.counts.get, names)])
+        cells = [result.group, len(result.frames)] if per_patient else map(result.counts.get, names)
+        write([result.path, result.label, result.score, result.problem, *cells])
         yield result
 
 
 def write_jsonl(file: IO[str], model: Model, results: Iterable[Result]) -> Iterator[Result]:
     for result in results:
-        keys = ("path", "label", "score", "problem", "reasons", "counts", "probabilities")
-        file.write(json.dumps({key: getattr(result, key) for key in keys}) + "\n")
+        file.write(json.dumps({field.name: getattr(result, field.name) for field in fields(result)}) + "\n")
         yield result
 
 
@@ -78,12 +81,12 @@ def write_table(file: IO[str], model: Model, results: Iterable[Result]) -> Itera
         from tqdm import tqdm
 
         write = tqdm.write  # keeps the progress bar below the rows
-    write(f"{'label':<{width}}  score  path", file=file)
+    write(f"{'label':<{width}}  score  {'patient' if hasattr(model, 'per_patient') else 'path'}", file=file)
     for result in results:
         if result.problem:
-            line = f"{'problem':<{width}}      -  {located(result.path, result.problem)}"
+            line = f"{'problem':<{width}}      -  {located(result.name, result.problem)}"
         else:
-            line = f"{result.label:<{width}}  {result.score:5.2f}  {result.path}"
+            line = f"{result.label:<{width}}  {result.score:5.2f}  {result.name}"
         write(printable(line), file=file)
         yield result
 

@@ -2,15 +2,17 @@
 
 import base64
 import io
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageColor
 
-from pfdp.errors import ImageError
+from pfdp.errors import ImageError, MissingExtraError, require
 from pfdp.features.base import Unusable
-from pfdp.input.image import Source, read_photo
+from pfdp.input.image import Masked, Source, name_of, read_photo
 from pfdp.kernels.batch import Array
 from pfdp.models.model import Model, Result
 
@@ -24,6 +26,33 @@ class Picture:
     marks: str | None = None
     #: The colour that goes with each line of text.
     legend: dict[str, str] = field(default_factory=dict)
+
+
+def illustrator(model: Any, sources: Iterable[Any]) -> tuple[Callable[[Any], list[Picture]], str]:
+    """What draws a result's pictures, and a note on them."""
+    if not hasattr(model, "per_patient"):
+        masked = {name_of(source): source for source in sources if isinstance(source, Masked)}
+        return lambda result: pictures_of(masked.get(result.path, _again(result.path)), model, result), ""
+    try:
+        heat = model.chooser and require("pfdp.deep.heat", "deep", "drawing heat maps").HeatMapper(model)
+        note = "The marks are Guided Grad-CAM: the pixels that speak for the verdict." if heat else ""
+    except (MissingExtraError, ValueError, LookupError, TypeError, RuntimeError) as error:
+        heat, note = None, f"There are no heat maps: {error}."
+
+    def draw(result: Any) -> list[Picture]:
+        if result.problem or not heat:
+            return [one for path in result.frames or [result.path] for one in pictures_of(_again(path))]
+        views = [read_photo(path, _SIDE).pixels for path in result.frames]
+        layers = np.empty((len(views), _SIDE, _SIDE, 4), np.uint8)
+        layers[..., :3] = ImageColor.getrgb(_COLOURS[0])
+        layers[..., 3] = 36 * np.floor(7 * heat(views, result.label == model.classes[1]))  # few levels pack well
+        return [Picture(data_url(view), data_url(layer)) for view, layer in zip(views, layers, strict=True)]
+
+    return draw, note
+
+
+def _again(path: str | None) -> str | None:
+    return path if os.path.isfile(path or "") else None  # a pipe cannot be read twice
 
 
 def pictures_of(source: Source | None, model: Model | None = None, result: Result | None = None) -> list[Picture]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, TYPE_CHECKING, Any
 
 import jinja2
 
 from pfdp.cli import figures
-from pfdp.cli.pictures import Picture, pictures_of
+from pfdp.cli.pictures import Picture, illustrator, pictures_of
 from pfdp.input.labelled import NEGATIVE
 from pfdp.models.model import Result
 from pfdp.runtime import pool
@@ -28,11 +28,10 @@ def _render(file: IO[str], page: str, **values: Any) -> None:
     file.writelines(pages.get_template(page).generate(**values))
 
 
-def write_screening(
-    file: IO[str], model: Any, results: Iterable[Result], draw: Callable[[Result], list[Picture]], threads: int
-) -> None:
+def write_screening(file: IO[str], model: Any, results: Iterable[Result], sources: Iterable[Any], threads: int) -> None:
     """Streams, so that memory stays flat."""
     tally: Counter[str | None] = Counter()
+    draw, note = illustrator(model, sources)
 
     def card(item: tuple[int, Result]) -> tuple[Result, list[Picture]]:
         return item[1], draw(item[1]) if item[0] < MOST_PICTURES else []
@@ -45,7 +44,14 @@ def write_screening(
     classes = model.classes
     flagged = classes[1:] if len(classes) == 2 else [name for name in classes if name.casefold() not in NEGATIVE]
     _render(
-        file, "screening.html", model=model, cards=cards(), tally=tally, flagged=flagged, most_pictures=MOST_PICTURES
+        file,
+        "screening.html",
+        model=model,
+        cards=cards(),
+        tally=tally,
+        flagged=flagged,
+        note=note,
+        most_pictures=MOST_PICTURES,
     )
 
 

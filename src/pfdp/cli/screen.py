@@ -1,6 +1,5 @@
 """`pfdp screen`."""
 
-import os
 import sys
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,7 +11,7 @@ import click
 
 from pfdp.atomic import replacing
 from pfdp.cli import options, output
-from pfdp.input.image import Masked, Source, name_of
+from pfdp.input.image import Source
 from pfdp.input.listed import listed_images
 from pfdp.input.tables import is_table, read_table
 from pfdp.models.loading import load_model
@@ -59,14 +58,17 @@ def screen(
     if save_model:
         options.ending(save_model, "--save-model", ["json"])
     model = paper_rule(patches, **rule) if patches else load_model(model_name or "throat")
-    sources = _sources(paths)
+    sources = _sources(model, paths)
     sources()  # fails now, before any file is replaced
     if save_model:
         model.save(save_model)
     sys.exit(run(model, sources, out, style, report, workers))
 
 
-def _sources(paths: Sequence[str]) -> Callable[[], Iterable[Source]]:
+def _sources(model: Any, paths: Sequence[str]) -> Callable[[], Iterable[Any]]:
+    if hasattr(model, "per_patient"):
+        patients = [patient for path in paths for patient in model.patients(path)]
+        return lambda: patients
     if len(paths) > 1 or not is_table(paths[0]):
         return lambda: options.images_in(paths)
     listed = listed_images(read_table(paths[0], ["path"]), must_exist=False)
@@ -92,26 +94,13 @@ def run(
 
     with replacing(out) if out else nullcontext(sys.stdout) as file:
         if report:
-            _report(report, model, written(file), sources, workers)
+            from pfdp.cli.report import write_screening
+
+            with replacing(report) as page:
+                write_screening(page, model, written(file), sources(), pool.thread_count(workers))
         else:
             deque(written(file), 0)
     sys.stdout.flush()
     parts = [f"{tally[label]} {label}" for label in model.classes] + [f"{tally[None]} with a problem"]
     click.echo(output.printable(f"{tally.total()} screened: {', '.join(parts)}"), err=True)
     return int(tally[None] > 0)
-
-
-def _report(
-    path: Path, model: Model, results: Iterable[Result], sources: Callable[[], Iterable[Source]], workers: int | None
-) -> None:
-    from pfdp.cli.pictures import Picture, pictures_of
-    from pfdp.cli.report import write_screening
-
-    masked = {name_of(source): source for source in sources() if isinstance(source, Masked)}
-
-    def draw(result: Result) -> list[Picture]:
-        again = result.path if os.path.isfile(result.path or "") else None  # a pipe cannot be read twice
-        return pictures_of(masked.get(result.path, again), model, result)
-
-    with replacing(path) as file:
-        write_screening(file, model, results, draw, pool.thread_count(workers))

@@ -31,5 +31,7 @@ def draw_throat(inflamed: bool, seed: int) -> NDArray[np.uint8]:
         ellipse(70, 120, 10, 10, (222, 204, 186))
     ellipse(128, 258, 138, 70, (182, 116, 116))  # tongue
     grain = random.normal(0, 2.5, (SIDE, SIDE, 1)) + random.normal(0, 1, (SIDE, SIDE, 3))
+    # A mottle of its own, or every picture would be a near-copy of the others.
+    mottle = np.asarray(Image.fromarray(random.normal(0, 3, (80, 80)).astype(np.float32)).resize((SIDE, SIDE)))
     softened = np.asarray(picture.filter(ImageFilter.GaussianBlur(1.2)))
-    return np.asarray(np.clip(softened + grain, 0, 255), np.uint8)
+    return np.asarray(np.clip(softened + grain + mottle[..., None], 0, 255), np.uint8)

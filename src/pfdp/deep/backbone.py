@@ -20,40 +20,47 @@ Weights = str | os.PathLike[str] | None
 class Backbone(nn.Module):
     """From RGB (N, H, W, 3) between 0 and 255 to pooled features (N, `width`)."""
 
-    mean: Tensor
-    deviation: Tensor
+    input_mean: Tensor
+    input_deviation: Tensor
 
-    def __init__(self, name: str, weights: Weights = None) -> None:
-        """The weights are downloaded by `name`, unless `weights` is a file of them."""
+    def __init__(self, name: str, weights: Weights = None, *, blank: bool = False) -> None:
+        """The weights are downloaded by `name`, unless `weights` is a file of them or the network is left `blank`."""
         super().__init__()
-        source = {} if weights is None else {"pretrained_cfg_overlay": {"file": os.fspath(weights)}}
+        if blank and name not in timm.list_models():  # other names can reach for the hub or the disk
+            raise ValueError(f"timm has no architecture {name!r}")
+        source: Any = {} if weights is None else {"pretrained_cfg_overlay": {"file": os.fspath(weights)}}
         try:
-            net: Any = timm.create_model(name, pretrained=True, num_classes=0, **source)  # type: ignore[arg-type]
+            net: Any = timm.create_model(name, pretrained=not blank, num_classes=0, **source)
         except Exception as error:  # the hub, the file readers and timm share no error type
             cause = " ".join(str(error).split())[:300]
             raise ValueError(f"cannot load the network {name}: {cause} (--weights takes a local file)") from None
-        self.net = net
+        self.net = net.to(memory_format=torch.channels_last)
+        self.architecture: str = net.pretrained_cfg["architecture"]
         self.width: int = getattr(net, "head_hidden_size", net.num_features)
-        for buffer, key in (("mean", "mean"), ("deviation", "std")):
+        for buffer, key in (("input_mean", "mean"), ("input_deviation", "std")):
             self.register_buffer(buffer, 255 * torch.tensor(net.pretrained_cfg[key]))
 
     def normalised(self, images: Tensor) -> Tensor:
-        return ((images - self.mean) / self.deviation).permute(0, 3, 1, 2)
+        return ((images - self.input_mean) / self.input_deviation).permute(0, 3, 1, 2)
 
     def forward(self, images: Tensor) -> Tensor:
         features: Tensor = self.net(self.normalised(images))
         return features
 
 
-def to_onnx(module: nn.Module, examples: tuple[Tensor, ...], shapes: Any = None) -> bytes:
-    """One self-contained graph. `shapes` marks the axes that may vary."""
+def to_onnx(module: nn.Module, examples: tuple[Tensor, ...], varying_axes: Any = None) -> bytes:
+    """One self-contained graph, whose weights keep their names; ONNX Runtime optimises it on loading."""
     log = logging.getLogger("torch.onnx")
     level = log.level
     log.setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
-            options: dict[str, Any] = {"opset_version": OPSETS[""], "dynamic_shapes": shapes, "external_data": False}
-            program = torch.onnx.export(module.eval(), examples, dynamo=True, verbose=False, **options)
+            options: dict[str, Any] = {
+                "opset_version": OPSETS[""],
+                "dynamic_shapes": varying_axes,
+                "external_data": False,
+            }
+            program = torch.onnx.export(module.eval(), examples, dynamo=True, optimize=False, verbose=False, **options)
     finally:
         log.setLevel(level)
     assert program is not None

@@ -36,6 +36,9 @@ class Network:
             raise ValueError(f"the model's network failed ({_brief(error)})") from None
         return outputs[-1]
 
+    def to_json(self) -> dict[str, Any]:
+        return {"graph": self.graph}
+
     def __reduce__(self) -> tuple[type[Network], tuple[bytes]]:
         return Network, (self.graph,)
 

@@ -27,7 +27,7 @@ _MODULES = {
     "verdicts": ["Evaluation"],
 }
 if not TYPE_CHECKING:
-    __getattr__ = exports(__name__, _MODULES, "learn")
+    __getattr__ = exports(__name__, _MODULES, lambda module: "learn")
 
 __all__ = [
     "ColourTransformer", "Evaluation", "FilterTransformer", "KazeTransformer", "LbpTransformer", "MatchTransformer",

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from pfdp.input.cohort import Cohort
 from pfdp.input.image import Photo, name_of
 from pfdp.input.labelled import Labelled, ordered_classes, read_labelled
 from pfdp.kernels import arguments
 from pfdp.learn.baselines import baselines
 from pfdp.learn.copies import near_copy_groups
-from pfdp.learn.folds import required_folds
-from pfdp.learn.recipe import Recipe, read_all
+from pfdp.learn.folds import describe, required_folds
+from pfdp.learn.patients import evaluate_patients
+from pfdp.learn.recipe import attempts
 from pfdp.learn.verdicts import Evaluation, truth_of
 from pfdp.models.model import Model, Result
 
@@ -24,25 +26,30 @@ Progress = Callable[[Sequence[Any]], Iterable[Any]]
 
 
 def evaluate(
-    subject: Recipe | Model,
-    data: Labelled | str | os.PathLike[str],
+    subject: Any,
+    data: Labelled | Cohort | str | os.PathLike[str],
     *,
     label: str = "label",
     folds: int = 5,
-    repeats: int = 3,
+    repeats: int | None = None,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress = iter,
 ) -> Evaluation:
     """A recipe is fitted anew in each fold of each of `repeats` shuffles, and screens the photos left out.
 
-    Near-copies always share a fold, as do the images of a group. `progress` wraps the list of fits.
+    Near-copies always share a fold, as do the images of a group. There are 3 shuffles by default, or 1 where
+    networks are fitted. A model is tested as it is. `progress` wraps the list of fits.
     """
-    data = data if isinstance(data, Labelled) else read_labelled(data, label)
-    folds, repeats = arguments.whole(folds, "folds", 2), arguments.whole(repeats, "repeats", 1, 1000)
+    folds = arguments.whole(folds, "folds", 2)
+    repeats = None if repeats is None else arguments.whole(repeats, "repeats", 1, 1000)
+    if getattr(subject, "per_patient", False):
+        return evaluate_patients(subject, data, label, folds, repeats, seed, workers, progress)
+    data = data if isinstance(data, Labelled) else read_labelled(data, label)  # type: ignore[arg-type]
+    repeats = repeats or 3
     classes = subject.classes if isinstance(subject, Model) else ordered_classes(data.labels, subject.positive)
     truth = truth_of(data.labels, classes)
-    read = read_all(subject.read, data.images, workers)
+    read = attempts(subject.read, data.images, workers)
     usable = np.flatnonzero([isinstance(one, Photo) for one in read])
     photos = [one for one in read if isinstance(one, Photo)]
     if not photos:
@@ -67,8 +74,6 @@ def evaluate(
             recipe = clone(subject).set_params(positive=classes[1] if len(classes) == 2 else subject.positive)
             labels = np.array(classes)[truth[usable[train]]]
             screen(recipe.fit([photos[row] for row in train], labels, groups[usable[train]]).model_, test, run)
-        method = f"{len(shuffles[0])}-fold cross-validation over groups" + f", mean of {repeats} shuffles" * (
-            repeats > 1
-        )
+        method = describe(shuffles)
     beside = {"baselines": baselines(photos, truth[usable], groups[usable], folds, seed)}
     return Evaluation(method, classes, truth, groups, runs, data.images, beside)

@@ -41,3 +41,8 @@ def required_folds(truth: Array, groups: Array, folds: int, seed: int, classes: 
             "cross-validate; a patient's images and near-copies count as one group"
         )
     return splits
+
+
+def describe(shuffles: Sequence[Folds]) -> str:
+    mean = f", mean of {len(shuffles)} shuffles" * (len(shuffles) > 1)
+    return f"{len(shuffles[0])}-fold cross-validation over groups{mean}"

@@ -9,7 +9,7 @@ from sklearn.metrics import log_loss
 from pfdp.features.base import Features, Joined
 from pfdp.kernels.batch import Array
 from pfdp.learn.folds import balance
-from pfdp.learn.metrics import threshold_for
+from pfdp.learn.metrics import operating_point
 from pfdp.learn.recipe import Training
 from pfdp.models.decisions import Linear
 from pfdp.models.model import Model
@@ -48,7 +48,7 @@ def linear_model(training: Training, sensitivity: float | None, *steps: Features
     if sensitivity is not None:
         if len(training.classes) != 2:
             raise ValueError(f"a sensitivity needs two classes, not {len(training.classes)}")
-        threshold = float(np.clip(threshold_for(truth, chances[:, 1], sensitivity=sensitivity), 1e-9, 1))
+        threshold = operating_point(truth, chances[:, 1], sensitivity)
         chosen = chances[:, 1] >= threshold
     features, about = steps[0] if len(steps) == 1 else Joined(*steps), training.measured(chosen, chances)
     return Model(training.photos[0].pixels.shape[:2], features, decision, training.classes, about, None, threshold)

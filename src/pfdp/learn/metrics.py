@@ -105,3 +105,10 @@ def threshold_for(
     last = ranked[min(math.ceil(wanted * (len(ranked) + 1) - 1e-9), len(ranked)) - 1]
     beyond = (sign * scores)[sign * scores > last]
     return float(sign * (last + (beyond.min() if len(beyond) else last + 1e-6)) / 2)
+
+
+def operating_point(truth: Array, chances: Array, sensitivity: float | None, specificity: float | None = None) -> float:
+    """A model's threshold on the positive class's chance: a half, unless a rate is wanted."""
+    if sensitivity is None and specificity is None:
+        return 0.5
+    return float(np.clip(threshold_for(truth, chances, sensitivity=sensitivity, specificity=specificity), 1e-9, 1))

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -26,6 +26,8 @@ from pfdp.learn.folds import Folds, balance, group_folds
 from pfdp.models.model import Model, Result
 from pfdp.runtime import pool
 
+T = TypeVar("T")
+R = TypeVar("R")
 _MEASURED: WeakKeyDictionary[Photo, dict[Features, Array]] = WeakKeyDictionary()
 
 
@@ -69,11 +71,13 @@ class Training:
 
     def measured(self, chosen: Array, chances: Array) -> dict[str, Any]:
         """For a model's `about`, from verdicts that were made out of fold."""
-        if not self.folds:
-            return {}
-        found = metrics.measure(self.truth, chosen.astype(int), chances)
-        figures = {name: metrics.number(found[name][0]) for name in (*metrics.NAMES[1:4], "auroc")}
-        return {"measured": {"method": f"{len(self.folds)}-fold cross-validation over groups", **figures}}
+        return measured(self.truth, chosen, chances, len(self.folds)) if self.folds else {}
+
+
+def measured(truth: Array, chosen: Array, chances: Array, folds: int) -> dict[str, Any]:
+    found = metrics.measure(truth, chosen.astype(int), chances)
+    figures = {name: metrics.number(found[name][0]) for name in (*metrics.NAMES[1:4], "auroc")}
+    return {"measured": {"method": f"the fit's own {folds} folds over groups, which also calibrate it", **figures}}
 
 
 class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -134,7 +138,7 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """`fit` on a folder of classes or a table. Returns the images that had to be left out."""
         found = read_labelled(data, label)
         classes = ordered_classes(found.labels, self.positive)
-        read = read_all(self.read, found.images, self.workers)
+        read = attempts(self.read, found.images, self.workers)
         rows = [row for row, one in enumerate(read) if isinstance(one, Photo)]
         for lost in set(classes) - {found.labels[row] for row in rows}:
             raise ValueError(f"no image of class {lost!r} can be used: {read[found.labels.index(lost)]}")
@@ -169,13 +173,13 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return results
 
 
-def read_all(read: Callable[[Source], Photo], images: Sequence[Source], workers: int | None) -> list[Photo | str]:
-    """Each image's photo, or its problem."""
+def attempts(read: Callable[[T], R], items: Sequence[T], workers: int | None) -> list[R | str]:
+    """What `read` gives for each item, or the item's problem."""
 
-    def attempt(image: Source) -> Photo | str:
+    def attempt(item: T) -> R | str:
         try:
-            return read(image)
+            return read(item)
         except (ImageError, Unusable) as error:
             return str(error)
 
-    return list(pool.stream(attempt, images, pool.thread_count(workers)))
+    return list(pool.stream(attempt, items, pool.thread_count(workers)))

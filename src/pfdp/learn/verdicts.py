@@ -58,7 +58,7 @@ class Evaluation:
         confusion = np.zeros((len(self.classes),) * 2, int)
         np.add.at(confusion, (self.truth[judged[0]], self.chosen[0, judged[0]]), 1)
         refused = [
-            {"path": one.path, "label": self.classes[truth], "problem": one.problem}
+            {"path": one.name, "label": self.classes[truth], "problem": one.problem}
             for one, truth in zip(self.runs[0], self.truth, strict=True)
             if one.problem
         ]

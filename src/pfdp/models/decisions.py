@@ -127,7 +127,7 @@ class Exported(Decision):
         return np.asarray(self.network(np.asarray(values[None], np.float32))[0], float).clip(0, 1)
 
     def to_json(self) -> dict[str, Any]:
-        return {"graph": self.network.graph}
+        return self.network.to_json()
 
 
 class Hierarchy(Decision):

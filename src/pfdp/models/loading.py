@@ -30,8 +30,11 @@ _PARTS = {
 }
 
 
-def load_model(name: str | os.PathLike[str]) -> Model:
-    """Open a bundled model by its name, such as "throat", or a model file. No code in it is ever run."""
+def load_model(name: str | os.PathLike[str]) -> Any:
+    """Open a bundled model by its name, such as "throat", or a model file. No code in it is ever run.
+
+    Gives a `Model` or, for the influenza recipe, a `PatientModel`.
+    """
     try:
         with open(BUNDLED.get(name, name) if isinstance(name, str) else os.fspath(name), "rb") as opened:
             content = file.read(opened)
@@ -40,6 +43,8 @@ def load_model(name: str | os.PathLike[str]) -> Model:
     except (OSError, ValueError, MemoryError, NotImplementedError) as error:
         raise ModelError(f"cannot open model {name}: {getattr(error, 'strerror', None) or error}") from None
     try:
+        if content.pop("kind", None) == "patients":
+            return import_module("pfdp.models.patients").PatientModel.from_json(content)
         return _model(content)
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, MemoryError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error

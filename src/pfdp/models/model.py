@@ -38,6 +38,11 @@ class Result:
     counts: dict[str, int] = field(default_factory=dict)
     probabilities: dict[str, float] = field(default_factory=dict)
 
+    @property
+    def name(self) -> str | None:
+        """What a person knows the case by."""
+        return self.path
+
 
 @dataclass(frozen=True, eq=False)
 class Model:

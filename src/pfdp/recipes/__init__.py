@@ -11,9 +11,11 @@ RECIPES = {
     "tongue": "TongueClassifier",
     "pallor-eye": "EyePallorClassifier",
     "pallor-tongue": "TonguePallorClassifier",
+    "influenza": "InfluenzaClassifier",
 }
 
 if TYPE_CHECKING:
+    from pfdp.recipes.influenza import InfluenzaClassifier
     from pfdp.recipes.pallor import EyePallorClassifier, TonguePallorClassifier
     from pfdp.recipes.throat import ThroatClassifier
     from pfdp.recipes.tongue import TongueClassifier
@@ -21,11 +23,19 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "throat": ["ThroatClassifier"],
+    "influenza": ["InfluenzaClassifier"],
     "xray": ["XrayClassifier"],
     "tongue": ["TongueClassifier"],
     "pallor": ["EyePallorClassifier", "TonguePallorClassifier"],
 }
 if not TYPE_CHECKING:
-    __getattr__ = exports(__name__, _MODULES, "learn")
+    __getattr__ = exports(__name__, _MODULES, lambda module: "deep" if module == "influenza" else "learn")
 
-__all__ = ["EyePallorClassifier", "ThroatClassifier", "TongueClassifier", "TonguePallorClassifier", "XrayClassifier"]
+__all__ = [
+    "EyePallorClassifier",
+    "InfluenzaClassifier",
+    "ThroatClassifier",
+    "TongueClassifier",
+    "TonguePallorClassifier",
+    "XrayClassifier",
+]

@@ -1,0 +1,89 @@
+"""The influenza recipe's work on photos: the choice of frames, then the networks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+import torch
+
+from pfdp.deep.backbone import Backbone
+from pfdp.deep.members import Fitted
+from pfdp.deep.networks import Trainer, member
+from pfdp.deep.training import Examples
+from pfdp.features.frames import SIZE, FrameChooser
+from pfdp.features.quality import MOUTH, Checks
+from pfdp.input.image import Photo, read_photo
+from pfdp.input.patients import Patient
+from pfdp.kernels.batch import Array
+from pfdp.learn.folds import Folds
+from pfdp.learn.recipe import attempts
+
+__all__ = ["Backbone", "PhotoLearner", "Trainer"]
+
+LIGHT = "mobilenetv3_small_100.lamb_in1k"
+_MOST_RATED, _MOST_CHECKED = 4000, 300
+
+
+@dataclass
+class PhotoLearner:
+    trainer: Trainer
+    views: int
+    threads: int
+    progress: Callable[[int, int], object] | None
+
+    @property
+    def about(self) -> dict[str, Any]:
+        trainer = self.trainer
+        return {"architecture": trainer.backbone.architecture, "sizes": trainer.sizes, "pooling": trainer.pooling}
+
+    def choose(self, patients: Sequence[Patient]) -> tuple[FrameChooser, list[list[Photo] | str]]:
+        """The chooser, and each patient's frames or problem."""
+        # The limits follow each patient's best frame, so that a burst's bad ones do not loosen them.
+        some = patients[:: 1 + len(patients) // _MOST_CHECKED]
+        tried = attempts(lambda patient: FrameChooser(None, 1)(patient.frames)[0], some, self.threads)
+        best = [one for one in tried if isinstance(one, Photo)]
+        if not best:
+            raise ValueError(f"no patient has a readable photo: {tried[0]}")
+        chooser = FrameChooser(Checks("a throat", 80, MOUTH).admitting(best), self.views, self._rater(patients))
+        return chooser, attempts(lambda patient: chooser(patient.frames), patients, self.threads)
+
+    def fit(
+        self, views: Sequence[Sequence[Photo]], values: Array, truth: Array, folds: Folds
+    ) -> tuple[list[dict[str, list[Fitted]]], dict[str, Array]]:
+        each = self.trainer.epochs + self.trainer.later_epochs * bool(values.shape[1])
+        with self._running(self.trainer, len(folds) * len(self.trainer.sizes) * each) as trainer:
+            return trainer.fit_folds(Examples([[photo.pixels for photo in own] for own in views], values, truth), folds)
+
+    def _rater(self, patients: Sequence[Patient]) -> Fitted | None:
+        """A light network, if frames have quality labels."""
+        graded = [
+            pair for one in patients for pair in zip(one.frames, one.quality, strict=False) if pair[1] is not None
+        ]
+        graded = [graded[at] for at in np.random.default_rng(0).permutation(len(graded))[:_MOST_RATED]]
+        read = attempts(lambda pair: ([read_photo(pair[0], SIZE).pixels], pair[1]), graded, self.threads)
+        pairs = [one for one in read if not isinstance(one, str)]
+        if len({good for _, good in pairs}) < 2:
+            return None
+        truth = np.array([good for _, good in pairs], int)
+        own = self.trainer.backbone.architecture == LIGHT.partition(".")[0]
+        epochs = min(max(1200 // len(truth), 3), 12)
+        light = replace(
+            self.trainer, backbone=self.trainer.backbone if own else Backbone(LIGHT), epochs=epochs, rate=1e-3
+        )
+        with self._running(light, epochs) as trainer:
+            examples = Examples([view for view, _ in pairs], np.zeros((len(truth), 0), np.float32), truth)
+            return member(trainer.fit(examples, (160,)))
+
+    @contextmanager
+    def _running(self, trainer: Trainer, epochs: int) -> Iterator[Trainer]:
+        done, before = count(1), torch.get_num_threads()
+        torch.set_num_threads(self.threads)
+        try:
+            yield replace(trainer, tick=lambda: self.progress and self.progress(next(done), epochs))
+        finally:
+            torch.set_num_threads(before)

@@ -1,0 +1,122 @@
+"""Labelled patients for fitting, and the choice of the columns that are clinical data."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pfdp.input import cells
+from pfdp.input.image import name_of
+from pfdp.input.labelled import labels_in, read_labelled
+from pfdp.input.patients import Patient, agreed, header_words, patients_in, rows_by_patient
+from pfdp.input.tables import Table, key, read_table
+
+MAX_CATEGORIES = 50
+_NAMES_A_ROW = re.compile(r"(^|[ _.-])(id|mrn|uuid)$|^(patient|subject|case|record)[ _.-]?(id|no|number)?$|^unnamed")
+_GRADES = {"yes": True, "good": True, "usable": True, "ok": True, "no": False, "bad": False, "poor": False, None: None}
+
+
+@dataclass(frozen=True)
+class Cohort:
+    patients: list[Patient]
+    labels: list[str]
+    #: Each clinical column's kind.
+    kinds: dict[str, str] = field(default_factory=dict)
+    #: Why each other column is not clinical data.
+    left_out: dict[str, str] = field(default_factory=dict)
+    identifier: str | None = None
+
+
+def read_cohort(
+    data: str | os.PathLike[str],
+    label: str = "label",
+    ignore: Collection[str] = (),
+    *,
+    kinds: Mapping[str, str] | None = None,
+    frames: bool = True,
+) -> Cohort:
+    """A table, or a folder of classes. `kinds` gives the clinical columns; otherwise they are found."""
+    if os.path.isdir(data):
+        return _from_folder(data, label)
+    table = read_table(data, header_words([label]))
+    rows, labels = rows_by_patient(table), _labels(table, label)
+    for name in ignore:
+        table.column(name)  # a mistyped name would leave its column in
+    spoken_for = {"path", "group", "mask", "quality", key(label), *map(key, ignore)}
+    left_out = {name: why for name in table.columns if name not in spoken_for and (why := _flaw(table, name, rows))}
+    if kinds is None:
+        kinds = {
+            name: cells.kind_of(table.column(name)) for name in table.columns if name not in {*spoken_for, *left_out}
+        }
+    identifier = next((name for name, why in left_out.items() if why == "it identifies rows"), None)
+    rows = rows_by_patient(table, identifier)
+    frames = frames and "path" in table.columns and "path" not in map(key, ignore)
+    patients = patients_in(table, rows, kinds, frames=frames, fitting=True)
+    if frames and "quality" in table.columns and "quality" not in {key(label), *map(key, ignore)}:
+        patients = [replace(one, quality=_grades(table, own)) for one, own in zip(patients, rows.values(), strict=True)]
+    found = [agreed(table, name, own, label, labels) for name, own in rows.items()]
+    for own in (own for own, one in zip(rows.values(), found, strict=True) if one is None):
+        raise table.error(own[0], f"its {label} is blank; label the patient or remove the rows")
+    return Cohort(patients, found, dict(kinds), left_out, identifier)
+
+
+def _labels(table: Table, column: str) -> list[str | None]:
+    """A patient's label may stand on one of the rows only."""
+    filled = [row for row, cell in enumerate(table.column(column)) if cell]
+    part = Table(
+        table.path, {key(column): [table.column(column)[row] for row in filled]}, [table.numbers[row] for row in filled]
+    )
+    found = dict(zip(filled, labels_in(part, column), strict=True))
+    return [found.get(row) for row in range(len(table))]
+
+
+def _flaw(table: Table, column: str, rows: Mapping[str, list[int]]) -> str | None:
+    """Why a column cannot be clinical data."""
+    texts = table.column(column)
+    meanings = [*map(cells.meaning, texts)]
+    own = [[row for row in some if meanings[row] is not None] for some in rows.values()]
+    varies = [len({meanings[row] for row in some}) > 1 for some in own if len(some) > 1]
+    if sum(varies) > max(len(varies) / 2, 1):
+        return "it changes from frame to frame"
+    firsts = [texts[some[0]] for some in own if some]
+    distinct, kind = len({*map(cells.meaning, firsts)}), cells.kind_of(firsts)
+    if distinct < 2 and len(firsts) in (0, len(rows)):
+        return "it is the same for every patient"
+    unique = distinct == len(firsts) >= max(0.9 * len(rows), 5)
+    if kind == "number" and all(re.fullmatch(r"\d{1,18}", text) for text in firsts):
+        steps = np.diff([int(text) for text in firsts])
+        counts_up = len(firsts) >= 5 and bool(np.mean(steps == 1) > 0.8 or (unique and (steps > 0).all()))
+        unique = counts_up or (unique and len(firsts) >= 50 and len({*map(len, firsts)}) == 1)
+    elif kind == "number":
+        unique = False
+    if unique or _NAMES_A_ROW.search(column):
+        return "it identifies rows"
+    if kind == "category" and distinct > min(MAX_CATEGORIES, max(len(rows) / 2, 5)):
+        return "it is free text or dates"
+    return None
+
+
+def _grades(table: Table, rows: Sequence[int]) -> list[bool | None]:
+    grades: dict[str, bool | None] = {}
+    for row in rows:
+        if (grade := cells.meaning(table.column("quality")[row])) not in _GRADES:
+            raise table.error(row, f"a frame's quality is good, bad or blank, not {grade!r}; or use --ignore quality")
+        grades.setdefault(table.column("path")[row], _GRADES[grade])
+    return [grade for path, grade in grades.items() if path]
+
+
+def _from_folder(folder: str | os.PathLike[str], label: str) -> Cohort:
+    found = read_labelled(folder, label)
+    frames: dict[str, list[int]] = {}
+    for index, name in enumerate(found.groups or [name_of(image) or "" for image in found.images]):
+        frames.setdefault(name, []).append(index)
+        if found.labels[index] != found.labels[frames[name][0]]:
+            raise ValueError(
+                f"patient {name!r} has two labels: {found.labels[frames[name][0]]} and {found.labels[index]}"
+            )
+    patients = [Patient([found.images[index] for index in own], name=name) for name, own in frames.items()]
+    return Cohort(patients, [found.labels[own[0]] for own in frames.values()])

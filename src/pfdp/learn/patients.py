@@ -1,0 +1,78 @@
+"""Evaluates a recipe or a model that judges patients."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from pfdp.features.frames import FrameChooser
+from pfdp.input.cohort import Cohort, read_cohort
+from pfdp.input.image import Photo
+from pfdp.input.labelled import ordered_classes
+from pfdp.kernels.batch import Array
+from pfdp.learn.baselines import baselines
+from pfdp.learn.comparison import compare
+from pfdp.learn.copies import near_copy_groups
+from pfdp.learn.folds import describe, required_folds
+from pfdp.learn.recipe import attempts
+from pfdp.learn.verdicts import Evaluation, truth_of
+from pfdp.models.patients import PatientModel
+
+
+def linked_patients(views: Sequence[Sequence[Photo]], workers: int | None) -> Array:
+    """A number for each patient, shared by those who have near-copies of one photo."""
+    owner = np.repeat(np.arange(len(views)), [len(own) for own in views])
+    groups = -1 - np.arange(len(views))
+    if len(owner):
+        groups[owner] = near_copy_groups([photo for own in views for photo in own], owner, workers=workers)
+    return groups
+
+
+def evaluate_patients(
+    subject: Any,
+    data: Any,
+    label: str,
+    folds: int,
+    repeats: int | None,
+    seed: int,
+    workers: int | None,
+    progress: Callable[[Sequence[Any]], Iterable[Any]],
+) -> Evaluation:
+    fitted = isinstance(subject, PatientModel)
+    if not isinstance(data, Cohort):
+        wanted = {"kinds": subject.kinds, "frames": bool(subject.chooser)} if fitted else {"ignore": subject.ignore}
+        data = read_cohort(data, label, **wanted)
+    classes = subject.classes if fitted else ordered_classes(data.labels, subject.positive)
+    truth, patients = truth_of(data.labels, classes), data.patients
+    best = attempts(lambda patient: FrameChooser(None)(patient.frames), patients, workers)
+    views = [own if isinstance(own, list) else [] for own in best]
+    groups, notes = linked_patients(views, workers), {}
+    if fitted:
+        runs, method = [subject.screen(patients, workers=workers)], "the model as it is"
+    else:
+        shuffles = [
+            required_folds(truth, groups, folds, seed + n, classes) for n in range(repeats or (1 if any(views) else 3))
+        ]
+        runs, method = [list[Any]([None] * len(patients)) for _ in shuffles], describe(shuffles)
+        for run, train, test in progress(
+            [(run, *fold) for run, one in zip(runs, shuffles, strict=True) for fold in one]
+        ):
+            model = clone(subject).fit(data, train, groups[train]).model_
+            for row, result in zip(test, model.screen([patients[row] for row in test], workers=workers), strict=True):
+                run[row] = result
+        notes = {"left_out": data.left_out}
+    judged = [row for row, result in enumerate(runs[0]) if result.label is not None]
+    parts = (
+        {name: np.array([runs[0][row].components[name] for row in judged]) for name in runs[0][judged[0]].components}
+        if judged
+        else {}
+    )
+    seen = [row for row, own in enumerate(views) if own] or list(range(len(views)))
+    beside = {
+        "components": compare(truth[judged], np.array([runs[0][row].score for row in judged]), parts),
+        "baselines": baselines([own[0] for own in views if own], truth[seen], groups[seen], folds, seed),
+    }
+    return Evaluation(method, classes, truth, groups, runs, [own[0] if own else None for own in views], beside | notes)

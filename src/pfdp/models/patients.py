@@ -1,0 +1,134 @@
+"""A model that gives one answer for each patient, from several frames, clinical data or both."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pfdp.features.base import Unusable
+from pfdp.features.clinical import Column, encode, owners
+from pfdp.features.frames import SIZE, FrameChooser
+from pfdp.features.network import Network
+from pfdp.features.quality import Checks
+from pfdp.input import cells
+from pfdp.input.image import Photo, name_of
+from pfdp.input.patients import Patient, read_patients
+from pfdp.input.tables import is_table, key
+from pfdp.kernels import arguments
+from pfdp.kernels.batch import Array
+from pfdp.models import file
+from pfdp.models.model import Result
+from pfdp.models.stack import IMAGES, Stack
+from pfdp.runtime import pool
+
+Patients = str | os.PathLike[str] | Patient | Iterable[Patient]
+
+
+@dataclass(frozen=True, slots=True)
+class PatientResult(Result):
+    """`path` is the best frame's."""
+
+    group: str | None = None
+    #: The paths of the frames that were used, the best first.
+    frames: tuple[str | None, ...] = ()
+    #: The chance of the positive class by each part of the ensemble.
+    components: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str | None:
+        return self.group
+
+
+@dataclass(frozen=True, eq=False)
+class PatientModel:
+    kind = "patients"
+    per_patient = True
+
+    classes: tuple[str, ...]
+    columns: Sequence[Column]
+    #: None for a model on clinical data alone.
+    chooser: FrameChooser | None
+    #: The score is the mean over these.
+    folds: Sequence[Stack]
+    threshold: float = 0.5
+    #: The column that names the patients of a table without `group`.
+    identifier: str | None = None
+    about: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        arguments.number(self.threshold, "the threshold", 1e-300, 1)
+        arguments.whole(len(self.folds), "the number of folds", 1, 100)
+        if [type(name) for name in self.classes] != [str, str] or len(set(self.classes)) < 2:
+            raise ValueError(f"the model needs 2 class names, not {self.classes}")
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        return {column.name: column.kind for column in self.columns}
+
+    def patients(self, given: Patients) -> Iterable[Patient]:
+        if isinstance(given, str | os.PathLike):
+            if not is_table(given):
+                raise ValueError(f"this model judges patients: give a table of their frames and data, not {given}")
+            return read_patients(given, self.kinds, self.identifier, frames=self.chooser is not None)
+        return [given] if isinstance(given, Patient) else given
+
+    def screen(self, patients: Patients, *, workers: int | None = None) -> list[PatientResult]:
+        """One result for each patient of a table, or for each `Patient`."""
+        return list(self.iter_screen(patients, workers=workers))
+
+    def iter_screen(self, patients: Patients, *, workers: int | None = None) -> Iterator[PatientResult]:
+        threads = pool.thread_count(workers) if self.chooser else 1
+        return (self.judge(patient, threads) for patient in self.patients(patients))
+
+    def judge(self, patient: Patient, threads: int = 1) -> PatientResult:
+        if not isinstance(patient, Patient):
+            raise TypeError(f"expected a table's path or pfdp.Patient(frames, clinical), not {type(patient).__name__}")
+        try:
+            values = encode(self.columns, patient.clinical)
+            given = {key(name): str(value) for name, value in patient.clinical.items() if value is not None}
+            if not self.chooser and not any(cells.meaning(given.get(key(name), "")) for name in self.kinds):
+                raise Unusable("all of the patient's clinical data are blank")
+            photos = self.chooser(patient.frames, threads) if self.chooser else []
+        except Unusable as error:
+            first = name_of(patient.frames[0]) if len(patient.frames) else None
+            return PatientResult(first, problem=str(error), group=patient.name)
+        scores, components = self._scores(photos, values, threads)
+        score = float(scores[0].clip(0, 1))
+        chosen = int(score >= self.threshold)
+        pushes = (scores[0] - scores[1:]) * (2 * chosen - 1)
+        reasons = [f"the photos alone score {components[IMAGES]:.2f} (views: {len(photos)})"] if photos else []
+        for name in (self.columns[at].name for at in np.argsort(-pushes)[:3] if pushes[at] > 0.005):
+            reasons.append(f"{name}: {given.get(key(name), 'blank')} points to {self.classes[chosen]}")
+        chances, frames = dict(zip(self.classes, (1 - score, score), strict=True)), tuple(one.name for one in photos)
+        path = frames[0] if frames else None
+        return PatientResult(
+            path, self.classes[chosen], score, tuple(reasons), None, {}, chances, patient.name, frames, components
+        )
+
+    def _scores(self, photos: Sequence[Photo], values: Array, threads: int) -> tuple[Array, dict[str, float]]:
+        """The score, then the score with each clinical column at its usual value; and the components."""
+        rows = values * (np.arange(-1, len(self.columns))[:, None] != owners(self.columns))
+        views = np.array([photo.pixels for photo in photos], np.float32)
+        scores, parts = zip(*pool.stream(lambda fold: fold(views, rows), self.folds, threads), strict=True)
+        return np.mean(scores, axis=0), {name: float(np.mean([part[name] for part in parts])) for name in parts[0]}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model as one file, atomically."""
+        keys = ("kind", "about", "classes", "threshold", "identifier", "columns", "chooser", "folds")
+        file.write(path, {name: getattr(self, name) for name in keys})
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> PatientModel:
+        if chooser := data.pop("chooser"):
+            chooser = FrameChooser(
+                Checks(**chooser["checks"]), chooser["most"], chooser["rater"] and Network(**chooser["rater"])
+            )
+        columns, folds = [Column(**one) for one in data.pop("columns")], [*map(Stack.from_json, data.pop("folds"))]
+        model = cls(tuple(data.pop("classes")), columns, chooser, folds, **data)
+        blank = [Photo(np.zeros((*SIZE, 3), np.uint8), SIZE)] * bool(chooser)
+        model._scores(blank, encode(columns, dict.fromkeys(model.kinds)), 1)  # parts that do not fit fail now
+        return model
