@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 CORE := src/pfdp/_core.pyx $(wildcard src/pfdp/core/*)
 
-.PHONY: demo test test-deep test-checked lint bench accuracy model clean
+.PHONY: demo test test-deep test-packages test-emulated test-checked lint bench accuracy model clean
 
 demo: $(READY)
 	$(BIN)/pfdp demo
@@ -14,6 +14,14 @@ test: .venv/dev
 # What needs PyTorch. It downloads two small networks.
 test-deep: .venv/deep
 	$(BIN)/pytest tests/deep
+
+# Installs the wheel and the git URL into clean environments, and screens photos there.
+test-packages: .venv/dev
+	.ci/packages
+
+# Compares results on emulated processors. ARCHS="x86_64 aarch64" adds a cross build. It needs qemu-user.
+test-emulated: .venv/dev
+	.ci/emulated $(or $(ARCHS),x86_64)
 
 # The kernels' tests on a build with bounds checks and AddressSanitizer (Linux, GCC).
 # -S keeps the editable install out of the way.
@@ -31,6 +39,7 @@ lint: .venv/deep
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/cython-lint $(filter-out %.h,$(CORE))
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 # ONLY=match runs one file. The figures replace those in docs/benchmarks.md.

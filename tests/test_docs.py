@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import pfdp
+from pfdp import learn, recipes
 from pfdp.cli.synthetic import draw_throat
 
 ROOT = Path(__file__).parents[1]
@@ -26,6 +27,27 @@ def test_examples(page, tmp_path, monkeypatch):
         Path(name).parent.mkdir(exist_ok=True)
         Image.fromarray(pixels).save(name)
     names = {"pfdp": pfdp, "image": image, "gray": image[..., 1].copy(), "patches": [patch], "source": "throat.jpg"}
+    for seed in range(12):
+        place = Path("labelled", ["normal", "pharyngitis"][seed % 2])
+        place.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(draw_throat(seed % 2, seed)).save(place / f"{seed}.png")
     exec(EXAMPLES[page], names)
     if page == "kaze.md":
         assert names["homography"][:2, 2] == pytest.approx([-10, -20], abs=0.5)
+    if page == "embedding.md":
+        assert names["counts"].tolist() == pfdp.count_matches(image, names["templates"]).tolist() != [0]
+        assert (names["codes"] == pfdp.lbp(names["gray"], square=True)).all()
+
+
+def test_every_link_leads_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8")):
+            linked = page.parent / target if target else page
+            assert linked.exists(), (page.name, target)
+            titles = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.M) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles], page.name
+
+
+def test_every_public_name_is_in_the_reference():
+    text = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    assert [name for package in (pfdp, learn, recipes) for name in package.__all__ if f"`{name}" not in text] == []

@@ -13,6 +13,7 @@ from pfdp.kernels.lbp import lbp, lbp_histogram
 from pfdp.kernels.match import count_matches, match_map
 from pfdp.kernels.templates import Templates
 from pfdp.lazy import exports
+from pfdp.runtime.entries import c_entry
 
 if TYPE_CHECKING:
     from pfdp.features.base import Unusable
@@ -41,6 +42,7 @@ __all__ = [
     "TableError",
     "Templates",
     "Unusable",
+    "c_entry",
     "count_matches",
     "diffuse",
     "frangi",

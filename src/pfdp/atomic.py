@@ -8,10 +8,14 @@ from typing import IO, Any
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str], mode: str = "w") -> Iterator[IO[Any]]:
-    """Open a file that takes the place of `path` only if the block ends without an error."""
+def replacing(path: str | os.PathLike[str], mode: str = "w", drafts: Path | None = None) -> Iterator[IO[Any]]:
+    """Open a file that takes the place of `path` only if the block ends without an error.
+
+    Until then it lies beside its target, or in the folder `drafts` if that is beside the target.
+    """
     target = Path(path).resolve()
-    draft = target.with_name(f".pfdp-{os.urandom(6).hex()}.part")
+    folder = drafts if drafts and drafts.resolve().parent == target.parent else target.parent
+    draft = folder / f".pfdp-{os.urandom(6).hex()}.part"
     text: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
     try:
         file = draft.open(mode, **({} if "b" in mode else text))

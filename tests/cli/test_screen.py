@@ -121,7 +121,7 @@ def test_an_interrupted_run_keeps_the_earlier_output(tmp_path, stop):
         process.send_signal(stop)
         assert process.wait(60) == 2
     assert (tmp_path / "r.csv").read_text() == "earlier"
-    assert not list(tmp_path.glob(".*"))
+    assert not list(tmp_path.rglob("*.part"))
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

@@ -1,9 +1,14 @@
 import itertools
 import os
+import sys
+import sysconfig
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import pfdp
+from pfdp.cli.synthetic import draw_throat
 from pfdp.runtime import cores, isa, pool
 from tests.awkward import run_python
 
@@ -102,3 +107,19 @@ def test_ctrl_c_stops_work_that_would_take_hours(call, workers):
             print(pfdp.lbp_histogram(image, workers=2).sum())
     """)
     assert done.stdout == f"{898**2}\n"
+
+
+def test_calls_from_many_threads_at_once(monkeypatch):
+    monkeypatch.setattr(pool, "GRAIN", 1e3)
+    model, templates = pfdp.load_model("throat"), pfdp.Templates([150, 50, 50], [200, 120, 120])
+
+    def work(seed):
+        image = draw_throat(seed % 2, seed % 4)
+        arrays = [kernel(image[..., 1], workers=3) for kernel in (pfdp.lbp, pfdp.frangi, pfdp.lbp_histogram)]
+        arrays += [pfdp.kaze(image, workers=3).descriptors, pfdp.count_matches(image, templates, workers=3)]
+        return [array.tobytes() for array in arrays], model.screen([image] * 3, workers=2)
+
+    gil = getattr(sys, "_is_gil_enabled", lambda: True)
+    assert gil() == (not sysconfig.get_config_var("Py_GIL_DISABLED"))  # importing the core leaves it off
+    with ThreadPoolExecutor(16) as executor:
+        assert list(executor.map(work, range(48))) == [*map(work, range(4))] * 12

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, TypeAlias
@@ -12,9 +13,12 @@ import numpy as np
 
 from pfdp.atomic import replacing
 from pfdp.cli import options, output
+from pfdp.cli.cluster import connected
 from pfdp.errors import ImageError
+from pfdp.input.travel import portable
 from pfdp.kernels.batch import Array
 from pfdp.runtime import pool
+from pfdp.runtime.remote import stream_on
 
 #: Arrays by name, all with the same number of rows.
 Arrays: TypeAlias = dict[str, Array]
@@ -27,35 +31,41 @@ def export(
     paths: Sequence[str],
     out: Path,
     workers: int | None,
+    scheduler: str | None,
     headings: Sequence[str] | None = None,
 ) -> None:
     """Write `extract(path)` for every image, and exit. `layout` is a result, for its types and widths."""
     problems = 0
 
-    def attempt(path: str) -> Outcome:
-        try:
-            return path, extract(path)
-        except ImageError as error:
-            return path, str(error)
-        except (ValueError, MemoryError) as error:  # an option that does not fit this image
-            return path, f"{path}: {error}"
-
     def outcomes() -> Iterable[Outcome]:
         nonlocal problems
-        found = pool.stream(attempt, options.images_in(paths), pool.thread_count(workers))
+        attempt, images = partial(_attempt, extract), options.images_in(paths)
+        if executor:
+            found = stream_on(executor, attempt, map(portable, images))
+        else:
+            found = pool.stream(attempt, images, pool.thread_count(workers))
         for path, result in output.progress(found, lambda: sum(1 for _ in options.images_in(paths))):
             if isinstance(result, str):
                 problems += 1
                 click.echo(output.printable(result), err=True)
             yield path, result
 
-    if options.ending(out, "--out", ["csv", "npz"]) == "csv":
-        with replacing(out) as file:
+    as_csv = options.ending(out, "--out", ["csv", "npz"]) == "csv"
+    with connected(scheduler) as executor, replacing(out, "w" if as_csv else "wb") as file:
+        if as_csv:
             _write_csv(file, outcomes(), headings or _headings(layout))
-    else:
-        with replacing(out, "wb") as file:
+        else:
             _write_npz(file, outcomes(), layout, out.resolve().parent)
     sys.exit(int(problems > 0))
+
+
+def _attempt(extract: Callable[[str], Arrays], path: str) -> Outcome:
+    try:
+        return str(path), extract(path)
+    except ImageError as error:
+        return str(path), str(error)
+    except (ValueError, MemoryError) as error:  # an option that does not fit this image
+        return str(path), f"{path}: {error}"
 
 
 def _headings(layout: Arrays) -> list[str]:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import click
 from PIL import Image
 
-from pfdp.cli import screen
+from pfdp.cli import job
 from pfdp.cli.synthetic import draw_throat
 from pfdp.models.loading import load_model
 
@@ -22,5 +22,5 @@ def demo() -> None:
             inflamed = seed > 3
             names.append(f"synthetic-{seed}-{'with-exudate' if inflamed else 'clear'}.jpg")
             Image.fromarray(draw_throat(inflamed, seed)).save(names[-1], quality=92)
-        status = screen.run(load_model("throat"), lambda: names)
+        status = job.run(load_model("throat"), lambda: names)
     sys.exit(status)

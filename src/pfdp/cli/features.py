@@ -1,6 +1,7 @@
 """`pfdp features`."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import click
@@ -28,10 +29,16 @@ def _kind(function: Callable[..., None]) -> click.Command:
         click.option("--out", required=True, type=options.OUTPUT, help="A .csv or .npz file."),
         click.option("--size", type=options.Numbers(), metavar="N|HxW", help="Resize each image first."),
         options.workers,
+        options.scheduler,
     ]
+
+    @wraps(function)
+    def command(**given: Any) -> None:
+        function({name: given.pop(name) for name in ("paths", "out", "workers", "scheduler")}, **given)
+
     for decorate in shared:
-        function = decorate(function)
-    return features.command()(function)
+        decorate(command)
+    return features.command()(command)
 
 
 def _export(
@@ -53,7 +60,7 @@ def _export(
 @click.option("--conductivity", type=click.Choice(CONDUCTIVITIES), help="[default: g2]")
 @click.option("--grid", type=options.Numbers(), metavar="N|HxW", help="Describe a grid; detect nothing.")
 @click.option("--point-size", default=8.0, show_default=True, help="Size of the grid's points.")
-def kaze(paths: Any, out: Any, size: Any, workers: int | None, grid: Any, point_size: float, **chosen: Any) -> None:
+def kaze(where: dict[str, Any], size: Any, grid: Any, point_size: float, **chosen: Any) -> None:
     """KAZE keypoints and descriptors: a row for each keypoint."""
 
     def measure(image: Array) -> Arrays:
@@ -62,7 +69,7 @@ def kaze(paths: Any, out: Any, size: Any, workers: int | None, grid: Any, point_
         fields = {name: getattr(found, name) for name in ("size", "angle", "response")}
         return {"x": found.xy[:, 0], "y": found.xy[:, 1], **fields, "descriptors": found.descriptors}
 
-    _export(measure, True, size, arguments.pair(grid or 1, "grid"), paths=paths, out=out, workers=workers)
+    _export(measure, True, size, arguments.pair(grid or 1, "grid"), **where)
 
 
 @_kind
@@ -73,7 +80,7 @@ def kaze(paths: Any, out: Any, size: Any, workers: int | None, grid: Any, point_
 @click.option("--square", is_flag=True, help="The 3x3 code.")
 @click.option("--normalize", is_flag=True, help="Shares in place of counts.")
 @click.option("--colour", "--color", is_flag=True, help="One histogram for each of red, green and blue.")
-def lbp(paths: Any, out: Any, size: Any, workers: int | None, colour: bool, **chosen: Any) -> None:
+def lbp(where: dict[str, Any], size: Any, colour: bool, **chosen: Any) -> None:
     """LBP histograms: a row for each image."""
 
     def measure(image: Array) -> Arrays:
@@ -84,9 +91,7 @@ def lbp(paths: Any, out: Any, size: Any, workers: int | None, colour: bool, **ch
         not colour,
         size,
         arguments.pair(chosen["grid"], "grid"),
-        paths=paths,
-        out=out,
-        workers=workers,
+        **where,
     )
 
 
@@ -94,7 +99,7 @@ def lbp(paths: Any, out: Any, size: Any, workers: int | None, colour: bool, **ch
 @click.option("--patches", required=True, type=click.Path(exists=True), help="A folder of patches.")
 @options.window
 @options.region("the whole image")
-def matches(paths: Any, out: Any, size: Any, workers: int | None, patches: str, **chosen: Any) -> None:
+def matches(where: dict[str, Any], size: Any, patches: str, **chosen: Any) -> None:
     """Match counts: a row for each image."""
     named, chosen = read_patches(patches), options.given(**chosen)
     templates = pfdp.Templates.from_patches(list(named.values()))
@@ -108,4 +113,4 @@ def matches(paths: Any, out: Any, size: Any, workers: int | None, patches: str, 
         else arguments.pair(chosen.get("window", 2), "window")
     )
     headings = [f"count_{name}" for name in named]
-    _export(measure, False, size, least, paths=paths, out=out, workers=workers, headings=headings)
+    _export(measure, False, size, least, **where, headings=headings)

@@ -8,7 +8,17 @@ import click
 from pfdp.runtime import isa
 from pfdp.runtime.cores import usable_cores
 
-_LIBRARIES = ["numpy", "pillow", "pillow-heif"]
+_LIBRARIES = [
+    "numpy",
+    "pillow",
+    "pillow-heif",
+    "pydicom",
+    "onnxruntime",
+    "scikit-learn",
+    "numba",
+    "torch",
+    "distributed",
+]
 
 
 @click.command()

@@ -1,23 +1,18 @@
 """`pfdp screen`."""
 
 import sys
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import click
 
-from pfdp.atomic import replacing
 from pfdp.cli import options, output
-from pfdp.input.image import Source
+from pfdp.cli.job import run
 from pfdp.input.listed import listed_images
 from pfdp.input.tables import is_table, read_table
 from pfdp.models.loading import load_model
-from pfdp.models.model import Model, Result
 from pfdp.recipes.throat_rule import paper_rule
-from pfdp.runtime import pool
 
 
 @click.command()
@@ -33,7 +28,9 @@ from pfdp.runtime import pool
 @click.option("--out", type=options.OUTPUT, help="Write results to a .csv or .jsonl file.")
 @click.option("--format", "style", type=click.Choice(list(output.WRITERS)), help="Format of the results.")
 @options.report
+@click.option("--resume", is_flag=True, help="Finish an interrupted job with the same --out.")
 @options.workers
+@options.scheduler
 def screen(
     paths: Sequence[str],
     model_name: str | None,
@@ -43,7 +40,9 @@ def screen(
     out: Path | None,
     style: str | None,
     report: Path | None,
+    resume: bool,
     workers: int | None,
+    scheduler: str | None,
     **rule: Any,
 ) -> None:
     """Screen the images in files and nested folders, or those that one table lists."""
@@ -53,6 +52,8 @@ def screen(
     if rule and patches is None:
         raise click.UsageError("a model holds its own rule; the rule's options go with --patches")
     style = style or (options.ending(out, "--out", ["csv", "jsonl"]) if out else "table")
+    if resume and not out:
+        raise click.UsageError("--resume goes with --out")
     if out and out.exists() and any(map(out.samefile, paths[:1])):
         raise click.UsageError(f"--out would replace {out}, which is being screened")
     if save_model:
@@ -62,7 +63,9 @@ def screen(
     sources()  # fails now, before any file is replaced
     if save_model:
         model.save(save_model)
-    sys.exit(run(model, sources, out, style, report, workers))
+    sys.exit(
+        run(model, sources, out=out, style=style, report=report, workers=workers, scheduler=scheduler, resume=resume)
+    )
 
 
 def _sources(model: Any, paths: Sequence[str]) -> Callable[[], Iterable[Any]]:
@@ -73,34 +76,3 @@ def _sources(model: Any, paths: Sequence[str]) -> Callable[[], Iterable[Any]]:
         return lambda: options.images_in(paths)
     listed = listed_images(read_table(paths[0], ["path"]), must_exist=False)
     return lambda: listed
-
-
-def run(
-    model: Model,
-    sources: Callable[[], Iterable[Source]],
-    out: Path | None = None,
-    style: str = "table",
-    report: Path | None = None,
-    workers: int | None = None,
-) -> int:
-    """Screen, write and sum up. Returns the exit status."""
-    tally: Counter[str | None] = Counter()
-
-    def written(file: IO[str]) -> Iterator[Result]:
-        results = output.progress(model.iter_screen(sources(), workers=workers), lambda: sum(1 for _ in sources()))
-        for result in output.WRITERS[style](file, model, results):
-            tally[result.label] += 1
-            yield result
-
-    with replacing(out) if out else nullcontext(sys.stdout) as file:
-        if report:
-            from pfdp.cli.report import write_screening
-
-            with replacing(report) as page:
-                write_screening(page, model, written(file), sources(), pool.thread_count(workers))
-        else:
-            deque(written(file), 0)
-    sys.stdout.flush()
-    parts = [f"{tally[label]} {label}" for label in model.classes] + [f"{tally[None]} with a problem"]
-    click.echo(output.printable(f"{tally.total()} screened: {', '.join(parts)}"), err=True)
-    return int(tally[None] > 0)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from pfdp.features.network import Network
 from pfdp.kernels.batch import Array
 
 
@@ -21,3 +22,6 @@ class Fitted:
 
     def to_json(self) -> dict[str, Any]:
         return {"graph": self.graph}
+
+    def __reduce__(self) -> tuple[type[Network], tuple[bytes]]:
+        return Network, (self.graph,)

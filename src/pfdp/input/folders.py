@@ -23,8 +23,9 @@ def image_paths(path: str | os.PathLike[str]) -> Iterator[str]:
         yield os.fspath(path)
 
 
-def natural_order(name: str) -> tuple[str, str]:
-    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name.casefold()), name
+def natural_order(name: str) -> str:
+    """Each number gets its length in front. The key is one string, since a folder may hold a million names."""
+    return re.sub("0*([0-9]+)", lambda digits: f"0{len(digits[1]):c}{digits[1]}", name.casefold()) + "\0" + name
 
 
 def _walk(folder: str, above: frozenset[str]) -> Iterator[str]:
@@ -33,13 +34,14 @@ def _walk(folder: str, above: frozenset[str]) -> Iterator[str]:
         return
     try:
         with os.scandir(folder) as entries:
-            found = [(entry.name, kind) for entry in entries if (kind := _kind(entry))]
+            keys = [natural_order(entry.name) + "/" * (kind == "folder") for entry in entries if (kind := _kind(entry))]
     except OSError:
         yield folder
         return
-    for name, kind in sorted(found, key=lambda item: natural_order(item[0])):
-        path = os.path.join(folder, name)
-        yield from _walk(path, above | {real}) if kind == "folder" else [path]
+    keys.sort()
+    for key in keys:
+        path = os.path.join(folder, key.partition("\0")[2].removesuffix("/"))
+        yield from _walk(path, above | {real}) if key.endswith("/") else [path]
 
 
 def _kind(entry: os.DirEntry[str]) -> str | None:

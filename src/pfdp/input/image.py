@@ -54,6 +54,12 @@ class Masked:
     mask: Picture | NDArray[np.bool_]
 
 
+class Anchored(str):
+    """A path as the user wrote it, which opens at `place` whatever the working folder."""
+
+    place: str
+
+
 Source: TypeAlias = Picture | Photo | Masked
 
 
@@ -99,7 +105,7 @@ def name_of(source: object) -> str | None:
     """The path of a source that has one."""
     source = source.image if isinstance(source, Masked) else source
     name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
-    return os.fsdecode(name) if isinstance(name, str | os.PathLike) else None
+    return str(os.fsdecode(name)) if isinstance(name, str | os.PathLike) else None
 
 
 def _with_mask(photo: Photo, mask: Picture | NDArray[np.bool_]) -> Photo:
@@ -133,7 +139,8 @@ def _as_file(source: File, stack: ExitStack) -> IO[bytes]:
         return io.BytesIO(source)
     if isinstance(source, str | os.PathLike):
         # One read serves a small file; each call to the system hands the GIL to another thread.
-        source = stack.enter_context(open(source, "rb", buffering=2**18))  # noqa: SIM115
+        place = source.place if isinstance(source, Anchored) else source
+        source = stack.enter_context(open(place, "rb", buffering=2**18))  # noqa: SIM115
     # Pillow seeks, and counts from the file's start.
     return source if getattr(source, "seekable", bool)() and source.tell() == 0 else io.BytesIO(source.read())
 

@@ -17,7 +17,7 @@ from pfdp.errors import TableError, require
 EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 MAX_BYTES = 256 * 2**20
 MAX_CELLS = 20_000_000
-MAX_COLUMNS = 2000
+MAX_ROWS, MAX_COLUMNS = 2_000_000, 2000
 _TITLE_ROWS = 50
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a\0"))
 
@@ -75,8 +75,12 @@ def _separations(data: bytes) -> dict[str, Rows]:
         row = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise TableError(f"row {row} is not UTF-8 text; save the table as 'CSV UTF-8' or as .xlsx") from None
 
+    if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
+        raise TableError(f"it is over the limit of {MAX_ROWS:,} rows")
+    lines = io.StringIO(text, newline=None).readlines()
+
     def rows(separator: str) -> Rows:
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         number = 0
         try:
             for number, cells in enumerate(reader, 1):
@@ -141,8 +145,8 @@ def _collect(path: Path, header: list[str], rows: Iterable[tuple[int, Sequence[A
     table, seen, width = Table(path, {name: [] for name in places}, []), 0, len(header)
     for number, raw in rows:
         seen += max(len(raw), width) if raw else 1
-        if seen > MAX_CELLS:
-            raise TableError(f"it is over the limit of {MAX_CELLS:,} cells")
+        if seen > MAX_CELLS or number > MAX_ROWS:
+            raise TableError(f"it is over the limit of {MAX_CELLS:,} cells or {MAX_ROWS:,} rows")
         cells = [_text(cell) for cell in raw] if any(cell not in (None, "") for cell in raw) else []
         if not any(cells) or (key(cells[0]) == header[0] and [*map(key, cells)] == header):
             continue  # blank, or the header again where files were joined

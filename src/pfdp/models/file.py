@@ -4,6 +4,7 @@ import io
 import json
 import os
 import zipfile
+import zlib
 from functools import cache
 from typing import IO, Any
 
@@ -19,9 +20,9 @@ _MAIN = "model.json"
 _LONGEST_LIST = 4096
 
 
-def write(path: str | os.PathLike[str], content: dict[str, Any]) -> None:
+def write(path: str | os.PathLike[str], model: Any) -> None:
     members: dict[str, bytes] = {}
-    plain = _plain({"format": FORMAT, "version": VERSION, **content}, members)
+    plain = {"format": FORMAT, "version": VERSION, **_plain(model, members)}
     text = (_lay_out(plain, "") + "\n").encode(errors="backslashreplace")
     if len(text) > MAX_JSON_BYTES or sum(map(len, members.values())) > MAX_ARCHIVE_BYTES - 2 * MAX_JSON_BYTES:
         raise ValueError("the model is over the format's size limit, and could not be opened again")
@@ -32,6 +33,15 @@ def write(path: str | os.PathLike[str], content: dict[str, Any]) -> None:
         with zipfile.ZipFile(file, "w") as archive:
             for name, data in {_MAIN: text, **members}.items():
                 archive.writestr(zipfile.ZipInfo(name), data)  # no date, so that equal models are equal files
+
+
+def fingerprint(model: Any) -> str:
+    """The same for two models that would save as the same file."""
+    members: dict[str, bytes] = {}
+    check = zlib.crc32(json.dumps(_plain(model, members)).encode())
+    for data in members.values():
+        check = zlib.crc32(data, check)
+    return f"{check:08x}"
 
 
 def read(file: IO[bytes]) -> dict[str, Any]:

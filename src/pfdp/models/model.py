@@ -15,11 +15,13 @@ from pfdp.features.base import Features, Unusable
 from pfdp.features.quality import Checks
 from pfdp.input.folders import image_paths
 from pfdp.input.image import Photo, Source, name_of, read_photo
+from pfdp.input.travel import portable
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
 from pfdp.models import file
 from pfdp.models.decisions import Decision
 from pfdp.runtime import pool
+from pfdp.runtime.remote import stream_on
 
 MAX_SIDE = 4096
 
@@ -46,6 +48,8 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    result_type = Result
+
     size: tuple[int, int]
     features: Features
     decision: Decision
@@ -72,14 +76,23 @@ class Model:
         """The names in each result's `counts`."""
         return list(self.features.names) if self.features.kind == "match-counts" else []
 
-    def screen(self, sources: Source | Iterable[Source], *, workers: int | None = None) -> list[Result]:
-        """One result for each image among `sources`: paths, folders, bytes, files or uint8 RGB arrays."""
-        return list(self.iter_screen(sources, workers=workers))
+    def screen(
+        self, sources: Source | Iterable[Source], *, workers: int | None = None, executor: Any = None
+    ) -> list[Result]:
+        """One result for each image among `sources`: paths, folders, bytes, files or uint8 RGB arrays.
 
-    def iter_screen(self, sources: Source | Iterable[Source], *, workers: int | None = None) -> Iterator[Result]:
+        The work runs on up to `workers` threads, or on `executor`, any `concurrent.futures.Executor`.
+        """
+        return list(self.iter_screen(sources, workers=workers, executor=executor))
+
+    def iter_screen(
+        self, sources: Source | Iterable[Source], *, workers: int | None = None, executor: Any = None
+    ) -> Iterator[Result]:
         """`screen`, streamed in the same order with flat memory."""
         if _is_one(sources):
             sources = [sources]  # type: ignore[list-item]
+        if executor is not None:
+            return stream_on(executor, self.judge, map(portable, _expand(sources)))  # type: ignore[arg-type]
         alone = isinstance(sources, list | tuple) and len(sources) == 1 and not _is_folder(sources[0])
         threads = pool.thread_count(workers, 0) if alone else pool.thread_count(workers)
         return pool.stream(self.judge, _expand(sources), threads)  # type: ignore[arg-type]
@@ -119,8 +132,11 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as one file, atomically."""
+        file.write(path, self)
+
+    def to_json(self) -> dict[str, Any]:
         keys = ("about", "classes", "size", "checks", "features", "decision", "threshold")
-        file.write(path, {key: getattr(self, key) for key in keys})
+        return {key: getattr(self, key) for key in keys}
 
 
 def _is_one(sources: object) -> bool:

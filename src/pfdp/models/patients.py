@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,12 +18,14 @@ from pfdp.input import cells
 from pfdp.input.image import Photo, name_of
 from pfdp.input.patients import Patient, read_patients
 from pfdp.input.tables import is_table, key
+from pfdp.input.travel import portable
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
 from pfdp.models import file
 from pfdp.models.model import Result
 from pfdp.models.stack import IMAGES, Stack
 from pfdp.runtime import pool
+from pfdp.runtime.remote import stream_on
 
 Patients = str | os.PathLike[str] | Patient | Iterable[Patient]
 
@@ -47,6 +49,7 @@ class PatientResult(Result):
 class PatientModel:
     kind = "patients"
     per_patient = True
+    result_type = PatientResult
 
     classes: tuple[str, ...]
     columns: Sequence[Column]
@@ -76,11 +79,16 @@ class PatientModel:
             return read_patients(given, self.kinds, self.identifier, frames=self.chooser is not None)
         return [given] if isinstance(given, Patient) else given
 
-    def screen(self, patients: Patients, *, workers: int | None = None) -> list[PatientResult]:
+    def screen(self, patients: Patients, *, workers: int | None = None, executor: Any = None) -> list[PatientResult]:
         """One result for each patient of a table, or for each `Patient`."""
-        return list(self.iter_screen(patients, workers=workers))
+        return list(self.iter_screen(patients, workers=workers, executor=executor))
 
-    def iter_screen(self, patients: Patients, *, workers: int | None = None) -> Iterator[PatientResult]:
+    def iter_screen(
+        self, patients: Patients, *, workers: int | None = None, executor: Any = None
+    ) -> Iterator[PatientResult]:
+        if executor is not None:
+            sent = (replace(one, frames=[*map(portable, one.frames)]) for one in self.patients(patients))
+            return stream_on(executor, self.judge, sent, 1 if self.chooser else 64)
         threads = pool.thread_count(workers) if self.chooser else 1
         return (self.judge(patient, threads) for patient in self.patients(patients))
 
@@ -118,8 +126,11 @@ class PatientModel:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as one file, atomically."""
-        keys = ("kind", "about", "classes", "threshold", "identifier", "columns", "chooser", "folds")
-        file.write(path, {name: getattr(self, name) for name in keys})
+        file.write(path, self)
+
+    def to_json(self) -> dict[str, Any]:
+        keys = ("about", "classes", "threshold", "identifier", "columns", "chooser", "folds")
+        return {name: getattr(self, name) for name in keys}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> PatientModel:

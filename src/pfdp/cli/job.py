@@ -1,0 +1,61 @@
+"""One run of screening: its results, their outputs and its summary."""
+
+import sys
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import IO, Any
+
+import click
+
+from pfdp.atomic import replacing
+from pfdp.cli import output
+from pfdp.cli.cluster import connected
+from pfdp.cli.journal import Journal
+from pfdp.models.file import fingerprint
+from pfdp.models.model import Result
+from pfdp.runtime import pool
+
+
+def run(
+    model: Any,
+    sources: Callable[[], Iterable[Any]],
+    *,
+    out: Path | None = None,
+    style: str = "table",
+    report: Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    resume: bool = False,
+) -> int:
+    """Returns the exit status."""
+    tally: Counter[str | None] = Counter()
+
+    def written(file: IO[str], results: Iterable[Result]) -> Iterator[Result]:
+        for result in output.WRITERS[style](file, model, output.progress(results, lambda: sum(1 for _ in sources()))):
+            tally[result.label] += 1
+            yield result
+
+    with ExitStack() as stack:
+        executor = stack.enter_context(connected(scheduler))
+
+        def screen(some: Iterable[Any]) -> Any:
+            return model.iter_screen(some, workers=workers, executor=executor)
+
+        page = report and stack.enter_context(replacing(report))
+        journal = out and stack.enter_context(Journal(out, fingerprint(model), resume))
+        file = stack.enter_context(replacing(out, drafts=journal.folder)) if out and journal else sys.stdout
+        results: Any = journal.results(model.result_type, sources(), screen) if journal else screen(sources())
+        rows = written(file, stack.enter_context(closing(results)))
+        if page:
+            from pfdp.cli.report import write_screening
+
+            write_screening(page, model, rows, sources(), pool.thread_count(workers))
+        else:
+            deque(rows, 0)
+    sys.stdout.flush()
+    parts = [f"{tally[label]} {label}" for label in model.classes] + [f"{tally[None]} with a problem"]
+    earlier = f" ({journal.reused} before the interruption)" if journal and journal.reused else ""
+    click.echo(output.printable(f"{tally.total()} screened{earlier}: {', '.join(parts)}"), err=True)
+    return int(tally[None] > 0)

@@ -1,0 +1,30 @@
+"""Prints the build in use, then a checksum of each kernel's result, for comparing processors."""
+
+import zlib
+
+import numpy as np
+
+import pfdp
+from pfdp.runtime import isa
+
+# Integers alone make the input, so that it is the same everywhere.
+random = np.random.default_rng(0)
+blocks = random.integers(0, 120, (33, 33, 3)).repeat(8, 0).repeat(8, 1)[:256, :256]
+image = np.uint8(blocks + random.integers(0, 30, (256, 256, 3)) + [100, 30, 30])
+low, crop = random.integers(0, 110, (19, 3)), image[3:204, 5:138, 1]
+results = {
+    "count_matches": pfdp.count_matches([image, image[::-1, ::2]], pfdp.Templates(low, low + 110), window=(3, 2)),
+    "match_map": pfdp.match_map(image, pfdp.Templates(low, low + 110), window=5, mask=image[..., 0] > 110),
+    "local_contrast": pfdp.local_contrast(image),
+    "the bundled model's counts": pfdp.load_model("throat").features.count(image),
+    "lbp": pfdp.lbp(crop, 16, 2.5, "ror"),
+    "lbp_histogram": pfdp.lbp_histogram(np.uint16(crop), 8, (1, 2), grid=3),
+    "gaussian": pfdp.gaussian(image, 2),
+    "diffuse": pfdp.diffuse(crop, 4),
+    "frangi": pfdp.frangi(crop, (1, 2)),
+    "kaze": pfdp.kaze(crop, max_keypoints=50).descriptors,
+}
+print(isa.name)
+for name, result in results.items():
+    assert result.any(), name
+    print(name, result.shape, zlib.crc32(result.tobytes()))

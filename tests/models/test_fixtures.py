@@ -1,0 +1,32 @@
+"""A model of each format version and recipe family keeps its answers. These files are never written again.
+
+They were fitted on synthetic pictures, and hold tiny made-up networks in place of pretrained ones.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import pfdp
+from pfdp.models import file, loading
+
+FIXTURES = Path(__file__).with_name("fixtures")
+ANSWERS = json.loads((FIXTURES / "answers.json").read_text())
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_opens_whole_and_keeps_its_answer(name, tmp_path):
+    known, model = ANSWERS[name], pfdp.load_model(FIXTURES / name)
+    image = FIXTURES / known["image"]
+    [result] = model.screen(pfdp.Patient([image], known["clinical"]) if "clinical" in known else image)
+    assert (result.label, result.counts) == (known["label"], known["counts"])
+    assert result.probabilities == pytest.approx(known["probabilities"], abs=0.002)
+    model.save(tmp_path / name)
+    assert (tmp_path / name).read_bytes() == (FIXTURES / name).read_bytes()
+
+
+def test_every_version_and_kind_of_part_has_one():
+    assert {name.split("-")[0] for name in ANSWERS} == {f"v{version + 1}" for version in range(file.VERSION)}
+    everything = b"".join((FIXTURES / name).read_bytes() for name in ANSWERS)
+    assert [kind for kind in [*loading._PARTS, "patients"] if f'"kind": "{kind}"'.encode() not in everything] == []
