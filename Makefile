@@ -42,11 +42,14 @@ lint: .venv/deep
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
-# ONLY=match runs one file. The figures replace those in docs/benchmarks.md.
+# ONLY=match runs one section. Once every section has results, they replace those in docs/benchmarks.md.
 bench: .venv/bench .venv/deep
-	mkdir -p build
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest benchmarks/bench_$(or $(ONLY),*).py --benchmark-json=build/bench.json --benchmark-quiet
-	$(BIN)/python -m benchmarks.table build/bench.json docs/benchmarks.md
+	mkdir -p build/bench
+	for section in $(or $(ONLY),match kaze lbp filters corners screen interfaces); do \
+		OPENBLAS_NUM_THREADS=1 $(BIN)/pytest benchmarks/bench_$$section.py --benchmark-json=build/bench/$$section.json \
+			--benchmark-quiet --benchmark-max-time=0.5 || exit; \
+	done
+	$(BIN)/python -m benchmarks.table build/bench
 
 # Measures the recipes on the real data, and rewrites their tables in docs/. ONLY=throat runs one.
 accuracy: .venv/deep

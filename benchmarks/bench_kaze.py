@@ -17,21 +17,6 @@ def test_kaze(race, contender, size):
     race(f"`kaze`, {size}", peers.field(pfdp.kaze, others, image), **notes)
 
 
-OPTIONS = {
-    "upright, extended": ({"upright": True, "extended": True},) * 2,
-    "Weickert": ({"conductivity": "weickert"}, {"diffusivity": cv2.KAZE_DIFF_WEICKERT}),
-    "threshold 0.00001": ({"threshold": 1e-5},) * 2,
-}
-
-
-@pytest.mark.parametrize("case", OPTIONS)
-@pytest.mark.contenders("pfdp", "OpenCV KAZE")
-def test_options(race, case):
-    image, (ours, theirs) = inputs.grey("1024x1024")[5:506, 3:336], OPTIONS[case]
-    others = {"OpenCV KAZE": lambda one: cv2.KAZE_create(**theirs).detectAndCompute(one, None)}
-    race(f"`kaze`, {case}, 501x333 crop", peers.field(pfdp.kaze, others, image, **ours))
-
-
 @pytest.mark.parametrize("size", ["1024x1024", inputs.BATCH])
 @pytest.mark.contenders("pfdp", "two threads")
 def test_diffusion(race, size):

@@ -34,15 +34,3 @@ def test_wide_ring(race, size):
     others = {"scikit-image": lambda one: local_binary_pattern(one, 24, 3, "uniform")}
     field = peers.field(pfdp.lbp, others, inputs.grey(size), points=24, radius=3, method="uniform")
     race(f"`lbp`, 24 points, radius 3, uniform, {size}", field)
-
-
-@pytest.mark.filterwarnings("ignore:Applying `local_binary_pattern`")
-@pytest.mark.parametrize(("dtype", "method"), [("uint16", "ror"), ("float32", "nri_uniform"), ("uint8", "var")])
-@pytest.mark.contenders("pfdp", "scikit-image")
-def test_other_types(race, dtype, method):
-    image = inputs.grey("1024x1024").astype(dtype)[5:506, 3:669:2]
-    others = {"scikit-image": lambda one: local_binary_pattern(one, 16, 2, method)}
-    race(
-        f"`lbp`, 16 points, {method}, strided {dtype}",
-        peers.field(pfdp.lbp, others, image, points=16, radius=2, method=method),
-    )

@@ -42,7 +42,7 @@ def test_the_papers_job(race, tmp_path):
 
     def command(workers):
         words = f"-m pfdp screen photos --patches patches --out out.csv --workers {workers}".split()
-        subprocess.run([sys.executable, *words], cwd=tmp_path, check=True, capture_output=True)
+        subprocess.run([sys.executable, *words], cwd=tmp_path, check=True, capture_output=True, env=inputs.PLAIN)
 
     race(
         "The paper's job: 800 JPEGs of 256x256, whole process",

@@ -12,6 +12,8 @@ from pfdp.cli.synthetic import SPOT, draw_throat
 from pfdp.input.folders import image_paths
 
 DATA = Path(os.environ["PFDP_DATA"]) if os.environ.get("PFDP_DATA") else None
+#: The environment that a user's command would have.
+PLAIN = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
 BATCH = "64 of 224x224"
 SIZES = {"224x224": (224, 224), "1024x1024": (1024, 1024), "12 MP": (3000, 4000)}
 

@@ -4,13 +4,24 @@ import cv2
 import numpy as np
 
 
-def opencv_counts(image, templates, window):
+def opencv_maps(image, templates, window, mask=None):
     kernel = np.ones((window, window), np.uint8)
     border = {"borderType": cv2.BORDER_CONSTANT, "borderValue": 0}  # whole windows only
-    return [
-        cv2.countNonZero(cv2.erode(cv2.inRange(image, low, high), kernel, **border))
-        for low, high in zip(templates.low, templates.high, strict=True)
-    ]
+    for low, high in zip(templates.low, templates.high, strict=True):
+        inside = cv2.inRange(image, low, high)
+        inside = inside if mask is None else cv2.bitwise_and(inside, mask)
+        yield cv2.erode(inside, kernel, **border) if window > 1 else inside
+
+
+def opencv_counts(*arguments):
+    return [cv2.countNonZero(one) for one in opencv_maps(*arguments)]
+
+
+def opencv_contrast(image):
+    """The same idea as `local_contrast`, though not the same bytes."""
+    small = cv2.cvtColor(cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2YCrCb)
+    gain = 400 / cv2.mean(small)[0]
+    return cv2.addWeighted(small, gain, cv2.GaussianBlur(small, (15, 15), 3.2), -gain, 128)
 
 
 def printed_loop(image, templates, window):

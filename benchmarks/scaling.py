@@ -7,7 +7,7 @@ import numpy as np
 
 import pfdp
 from benchmarks import inputs
-from benchmarks.table import duration
+from benchmarks.pages import duration
 from pfdp.runtime import isa
 from pfdp.runtime.cores import usable_cores
 

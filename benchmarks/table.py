@@ -1,69 +1,100 @@
-"""Rewrites the tables in docs/benchmarks.md: python -m benchmarks.table RESULTS.json PAGE.md"""
+"""Rewrites the table and chart of docs/benchmarks.md from a folder of results: python -m benchmarks.table DIR"""
 
 import json
-import re
 import sys
 from collections import defaultdict
 from importlib.metadata import version
 from pathlib import Path
 
+from benchmarks.pages import duration, markdown, rewrite
+
 OURS, THREADED = "pfdp", "two threads"
+SECTIONS = {
+    "match": "Range matching",
+    "kaze": "KAZE and diffusion",
+    "lbp": "Local binary patterns",
+    "filters": "Gaussian and Frangi",
+    "corners": "Corners, worst first (333x501 unless stated)",
+    "screen": "The paper's rule",
+    "interfaces": "Models, estimators and commands",
+}
+HEADLINES = {
+    "1024x1024, window 2": "`count_matches`, five templates",
+    "`kaze`, 1024x1024": "`kaze`",
+    "`lbp_histogram`, 8 points, 1024x1024": "`lbp_histogram`",
+    "`frangi`, 1024x1024": "`frangi`",
+    "`gaussian`, sigma 1, 1024x1024": "`gaussian`",
+}
+# Other algorithms, or part of the work: listed, but not the peer.
+ASIDES = ("AKAZE", "SIFT", "OpenCV, decoding alone at 1/8")
 
 
-def duration(seconds):
-    unit, scale = next(pair for pair in [("s", 1), ("ms", 1e3), ("µs", 1e6)] if seconds * pair[1] >= 1)
-    return f"{seconds * scale:.3g} {unit}"
+class Work:
+    def __init__(self, name, entries):
+        times = {contender: entry["stats"]["min"] for contender, entry in entries.items()}
+        self.name, self.notes = name, entries[OURS]["extra_info"]
+        self.ours, self.threaded = times.pop(OURS), times.pop(THREADED, None)
+        self.others = {self.notes.get(other, other): time for other, time in times.items()}
+        self.peer = min((other for other in self.others if other not in ASIDES), key=self.others.get, default=None)
+        self.ratio = self.peer and self.others[self.peer] / self.ours
 
-
-def row(work, entries):
-    times = {name: entry["stats"]["min"] for name, entry in entries.items()}
-    ours, threaded = times.pop(OURS), times.pop(THREADED, None)
-    cells = [
-        work,
-        duration(ours),
-        "<br>".join(f"{name}: {duration(time)}" for name, time in times.items()),
-        "<br>".join(f"{time / ours:.1f}x" for time in times.values()),
-        f"{ours / threaded:.2f}x" if threaded else "",
-        entries[OURS]["extra_info"].get("memory", ""),
-    ]
-    return "| " + " | ".join(cells) + " |"
-
-
-def rewrite(page, section, text):
-    """Replace what stands between a section's markers."""
-    print(f"\n{text}", flush=True)
-    start = f"<!-- {section} -->\n"
-    before, after = Path(page).read_text(encoding="utf-8").split(start)
-    Path(page).write_text(f"{before}{start}{text}\n{after[after.index('<!-- end -->') :]}", encoding="utf-8")
-
-
-def markdown(head, rows):
-    lines = ["| " + " | ".join(map(str, cells)) + " |" for cells in [head, *rows]]
-    return "\n".join([lines[0], "|---" * len(head) + "|", *lines[1:]])
-
-
-def main(results, page):
-    results = json.loads(Path(results).read_text())
-    machine = results["machine_info"]
-    versions = ", ".join(
-        f"{name} {version(name)}" for name in ["numpy", "pillow", "opencv-python-headless", "scikit-image"]
-    )
-    cpu = machine["cpu"]
-    caption = (
-        f"{cpu['brand_raw']} (family {cpu.get('family')}), {cpu['count']} cores, {machine['build']} build, "
-        f"{machine['images']} images; Python {machine['python_version']}, {versions}."
-    )
-    sections = defaultdict(lambda: defaultdict(dict))
-    for entry in results["benchmarks"]:
-        section = re.search(r"bench_(\w+)\.py", entry["fullname"])[1]
-        sections[section][entry["group"]][entry["extra_info"]["contender"]] = entry
-    for section, works in sections.items():
-        head = [
-            "| Work | pfdp | Peer | Peer / pfdp | Gain from two threads | Extra memory |",
-            "|---" * 6 + "|",
+    def cells(self):
+        return [
+            self.name,
+            duration(self.ours),
+            "<br>".join(f"{name}: {duration(time)}" for name, time in self.others.items()),
+            "<br>".join(f"{time / self.ours:.{2 if time < 2 * self.ours else 1}f}x" for time in self.others.values()),
+            f"{self.ours / self.threaded:.2f}x" if self.threaded else "",
+            self.notes.get("memory", ""),
         ]
-        table = "\n".join([*head, *(row(*work) for work in works.items()), "", caption])
-        rewrite(page, section, table)
+
+
+def chart(works):
+    from matplotlib.figure import Figure
+
+    kernels = defaultdict(list)
+    for work in works:
+        kernels[work.name.split("`")[1] if "`" in work.name else "count_matches"].append(work.ratio)
+    figure = Figure((7, 3.2), layout="constrained")
+    axes = figure.subplots()
+    for name, ratios in sorted(kernels.items(), key=lambda item: max(item[1])):
+        axes.plot(ratios, [name] * len(ratios), "o", color="#1d4ed8", alpha=0.45)
+    axes.set(xscale="log", xlabel="Times faster than the fastest peer; a dot for each row of the table")
+    axes.set_xticks([1, 3, 10, 30, 100, 300], ["1", "3", "10", "30", "100", "300"])
+    axes.axvline(1, color="#c2410c")
+    axes.grid(axis="x", alpha=0.3)
+    figure.savefig("docs/pictures/speed.png", dpi=100)
+
+
+def main(folder):
+    sections, rows = {}, []
+    for section, title in SECTIONS.items():
+        if not Path(folder, f"{section}.json").exists():
+            continue
+        results, entries = json.loads(Path(folder, f"{section}.json").read_text()), defaultdict(dict)
+        for entry in results["benchmarks"]:
+            entries[entry["group"]][entry["extra_info"]["contender"]] = entry
+        works = sections[section] = [Work(*item) for item in entries.items()]
+        listed = sorted(works, key=lambda work: work.ratio) if section == "corners" else works
+        rows += [[f"**{title}**", *[""] * 5], *(work.cells() for work in listed)]
+    machine, cpu = results["machine_info"], results["machine_info"]["cpu"]
+    libraries = ["numpy", "pillow", "opencv-python-headless", "scikit-image", "onnxruntime"]
+    text = (
+        f"{cpu['brand_raw']} (family {cpu.get('family')}), {cpu['count']} cores, {machine['build']} build, "
+        f"{machine['images']} images; Python {machine['python_version']}, "
+        f"{', '.join(f'{name} {version(name)}' for name in libraries)}.\n\n"
+    ) + markdown(["Work", "pfdp", "Peer", "Peer / pfdp", "Gain from two threads", "Memory"], rows)
+    if len(sections) < len(SECTIONS):
+        print(text)
+        return
+    rewrite("docs/benchmarks.md", "table", text)
+    kernels = {work.name: work for section in list(SECTIONS)[:5] for work in sections[section] if work.ratio}
+    chart(kernels.values())
+    rows = [
+        [title, duration(kernels[name].ours), kernels[name].peer, f"{kernels[name].ratio:.3g}x"]
+        for name, title in HEADLINES.items()
+    ]
+    rewrite("README.md", "headline", markdown(["Kernel", "Time", "Peer", "Gain"], rows))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.optimize import differential_evolution, rosen
 
-from benchmarks.table import markdown, rewrite
+from benchmarks.pages import markdown, rewrite
 from pfdp.learn import political_minimize
 
 SIZE, BUDGET = 10, 30_000

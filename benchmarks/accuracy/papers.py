@@ -1,9 +1,8 @@
 from itertools import compress
 
 import pfdp
-from benchmarks.accuracy.cells import figure
 from benchmarks.inputs import DATA
-from benchmarks.table import markdown, rewrite
+from benchmarks.pages import figure, markdown, rewrite
 from pfdp.input.labelled import Labelled
 from pfdp.learn import evaluate
 from pfdp.recipes import EyePallorClassifier, TongueClassifier, TonguePallorClassifier, XrayClassifier

@@ -2,7 +2,7 @@ import numpy as np
 
 import pfdp
 from benchmarks.inputs import DATA
-from benchmarks.table import markdown, rewrite
+from benchmarks.pages import markdown, rewrite
 
 
 def dice(segment, name, one):

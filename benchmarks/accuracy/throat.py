@@ -5,9 +5,8 @@ from PIL import Image
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 import pfdp
-from benchmarks.accuracy.cells import figure
 from benchmarks.inputs import DATA
-from benchmarks.table import markdown, rewrite
+from benchmarks.pages import figure, markdown, rewrite
 from pfdp.learn import evaluate
 from pfdp.learn.folds import group_folds
 from pfdp.recipes import ThroatClassifier

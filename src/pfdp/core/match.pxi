@@ -67,10 +67,10 @@ cdef api int match_windows(
             for group in range(groups):
                 template = first + 8 * group
                 members = min(templates - template, 8)
-                keep_in_range(planes, tables[group * channels], True, size, upcoming, offsets, bits)
+                keep_in_range(planes, &tables[group * channels], members == 1, True, size, upcoming, offsets, bits)
                 for channel in range(1, channels):
-                    keep_in_range(planes + channel * plane_size, tables[group * channels + channel], False,
-                                  size, upcoming, offsets + channel * (size // LANES), bits)
+                    keep_in_range(planes + channel * plane_size, &tables[group * channels + channel], members == 1,
+                                  False, size, upcoming, offsets + channel * (size // LANES), bits)
                 if mask != NULL:
                     keep_in_mask(planes + channels * plane_size, size, bits)
                 shift = and_along(width, size, bits)
@@ -79,8 +79,10 @@ cdef api int match_windows(
                     and_down(fits, shift, height, 0, rows, pitch, upcoming, later, counter, bits)
                 else:
                     and_down(fits, shift, height, digits, rows, pitch, upcoming, later, counter, bits)
-                if counts != NULL:
-                    count_bits(bits, size, members, counts + template)
+                if counts != NULL and members == 1:
+                    count_bits(bits, size, 1, 1, counts + template)
+                elif counts != NULL:
+                    count_bits(bits, size, 8, members, counts + template)
                 if found != NULL:
                     skipped = max(height - 1 - top, 0)  # a run that ends in these rows is too short
                     row = top + skipped - (height - 1)

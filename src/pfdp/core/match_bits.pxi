@@ -4,6 +4,7 @@
 # by the upper half unless that ties with the bound's, and the range is where exactly one bound is passed.
 cdef struct RangeTables:
     Bytes decided, ties_low, reaches_low, ties_high, exceeds_high
+    Bytes low, span  # of the first template: alone, it needs only one comparison
 
 
 cdef void fill_tables(
@@ -12,6 +13,8 @@ cdef void fill_tables(
     cdef Bytes half = load_blocks(b"\0\1\2\3\4\5\6\7\10\11\12\13\14\15\16\17", 0), bit, start, stop
     cdef int template
     memset(tables, 0, sizeof(RangeTables))
+    tables.low = splat(low[0])
+    tables.span = splat(high[0] - low[0])
     for template in range(templates):
         bit, start, stop = splat(1 << template), splat(low[0]), splat(high[0])
         # A range that wraps is the complement of the one between its bounds.
@@ -38,21 +41,25 @@ cdef void plan_prefetch(
 
 
 cdef inline void keep_in_range(
-    const uint8_t* plane, RangeTables tables, bint first, Py_ssize_t size, const uint8_t* upcoming,
+    const uint8_t* plane, const RangeTables* ranges, bint alone, bint first, Py_ssize_t size, const uint8_t* upcoming,
     const Py_ssize_t* offsets, uint8_t* bits,
 ) noexcept nogil:
+    cdef RangeTables tables = ranges[0]
     cdef Bytes upper, lower, inside
     cdef Py_ssize_t at
     for at in range(0, size, LANES):
         prefetch(upcoming + offsets[0])
         offsets += 1
-        upper = load(plane + at) >> 4
-        lower = load(plane + at) & 15
-        inside = (
-            shuffle(tables.decided, upper)
-            ^ (shuffle(tables.ties_low, upper) & shuffle(tables.reaches_low, lower))
-            ^ (shuffle(tables.ties_high, upper) & shuffle(tables.exceeds_high, lower))
-        )
+        if alone:
+            inside = ~above(load(plane + at) - tables.low, tables.span)
+        else:
+            upper = load(plane + at) >> 4
+            lower = load(plane + at) & 15
+            inside = (
+                shuffle(tables.decided, upper)
+                ^ (shuffle(tables.ties_low, upper) & shuffle(tables.reaches_low, lower))
+                ^ (shuffle(tables.ties_high, upper) & shuffle(tables.exceeds_high, lower))
+            )
         store(bits + at, inside if first else inside & load(bits + at))
 
 
@@ -126,8 +133,8 @@ cdef inline Bytes add_four(const uint8_t* bits, Bytes* ones, Bytes* twos) noexce
     return add_bits(carry, add_bits(load(bits + 2 * LANES), load(bits + 3 * LANES), ones), twos)
 
 
-cdef void count_bits(uint8_t* bits, Py_ssize_t size, int templates, int64_t* counts) noexcept nogil:
-    """Add up each bit position. Adders shrink eight vectors to one before its bits are taken apart."""
+cdef inline void count_bits(uint8_t* bits, Py_ssize_t size, int most, int templates, int64_t* counts) noexcept nogil:
+    """Add up each of `most` bit positions. Adders shrink eight vectors to one before its bits are taken apart."""
     cdef Bytes eights[8]
     cdef Bytes ones, twos, fours, carry
     cdef Py_ssize_t at, start
@@ -136,14 +143,14 @@ cdef void count_bits(uint8_t* bits, Py_ssize_t size, int templates, int64_t* cou
         store(bits + at, splat(0))
     for start in range(0, size, 31 * 8 * LANES):  # a byte holds 31 eights and a remainder
         ones = twos = fours = splat(0)
-        for bit in range(8):
+        for bit in range(most):
             eights[bit] = splat(0)
         for at in range(start, min(start + 31 * 8 * LANES, size), 8 * LANES):
             carry = add_four(bits + at, &ones, &twos)
             carry = add_bits(carry, add_four(bits + at + 4 * LANES, &ones, &twos), &fours)
-            for bit in range(8):
+            for bit in range(most):
                 eights[bit] += (carry >> bit) & 1
-        for bit in range(8):
+        for bit in range(most):
             if bit < templates:
                 carry = eights[bit] + eights[bit] + ((fours >> bit) & 1)
                 carry = carry + carry + ((twos >> bit) & 1)

@@ -76,6 +76,17 @@ cdef inline void split_channels(
         planes += pitch
 
 
+cdef inline void copy_row(const uint8_t* source, Py_ssize_t size, uint8_t* out) noexcept nogil:
+    """Rows are short, and a call to `memcpy` would cost as much as the copy."""
+    cdef Py_ssize_t at
+    if size < LANES:
+        memcpy(out, source, size)
+        return
+    for at in range(0, size - LANES, LANES):
+        store(out + at, load(source + at))
+    store(out + size - LANES, load(source + size - LANES))
+
+
 cdef void split_rows(
     const Splitter* splitter, Py_ssize_t top, Py_ssize_t rows, Py_ssize_t pitch, Py_ssize_t plane_size,
     uint8_t* planes,
@@ -88,7 +99,7 @@ cdef void split_rows(
     for _run in range(image.channels // together):
         if image.col_stride == 1 and together == 1:
             for row in range(rows):
-                memcpy(planes + row * pitch, source + row * image.row_stride, image.cols)
+                copy_row(source + row * image.row_stride, image.cols, planes + row * pitch)
         # Constant arguments unroll the usual layouts.
         elif blocks == 3 and together == 3:
             split_channels(splitter, source, rows, 3, 3, pitch, plane_size, planes)
