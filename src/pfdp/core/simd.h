@@ -122,7 +122,8 @@ static inline uint32_t lanes_above(Floats a, Floats b) {
 #elif defined(__x86_64__)
     return _mm_movemask_ps((__m128)(a > b));
 #else
-    __typeof__(a > b) bits = (a > b) & (__typeof__(a > b)){1, 2, 4, 8};
+    VECTOR(int32_t, Flags);
+    Flags bits = (Flags)(a > b) & (Flags){1, 2, 4, 8};
     return bits[0] | bits[1] | bits[2] | bits[3];
 #endif
 }
