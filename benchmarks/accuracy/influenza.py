@@ -34,8 +34,19 @@ def views(folder):
         model = pfdp.load_model(folder / "model")
         verdict = min(timeit.repeat(lambda: model.screen(one, workers=1), number=1, repeat=30))  # noqa: B023
         size = f"{(folder / 'model').stat().st_size / 1e3:,.0f} kB"
-        rows.append([title, figure(summary, "auroc"), figure(summary, "balanced_accuracy"), duration(fitting), duration(verdict), size])
-    rewrite(PAGE, "views", markdown(["Model", "AUROC", "Balanced accuracy", "Fit", "One photo, one thread", "File"], rows))
+        rows.append(
+            [
+                title,
+                figure(summary, "auroc"),
+                figure(summary, "balanced_accuracy"),
+                duration(fitting),
+                duration(verdict),
+                size,
+            ]
+        )
+    rewrite(
+        PAGE, "views", markdown(["Model", "AUROC", "Balanced accuracy", "Fit", "One photo, one thread", "File"], rows)
+    )
 
 
 def clinical():
@@ -44,7 +55,9 @@ def clinical():
         data = DATA / f"clinical/{name}.csv"
         ours, paper = (evaluate(InfluenzaClassifier(paper=flag), data, label=label).summary for flag in (False, True))
         logistic = ours["components"]["logistic regression"]["auroc"]
-        rows.append([f"{name}, {ours['cases']} patients", figure(ours, "auroc"), figure(paper, "auroc"), f"{logistic:.3f}"])
+        rows.append(
+            [f"{name}, {ours['cases']} patients", figure(ours, "auroc"), figure(paper, "auroc"), f"{logistic:.3f}"]
+        )
     rewrite(PAGE, "clinical", markdown(["Table", "Default", "`--paper`", "Its logistic member, first shuffle"], rows))
 
 
@@ -55,7 +68,12 @@ def fusion(folder):
         recipe = InfluenzaClassifier(inner_folds=3, epochs=3)
         found[shuffled] = evaluate(recipe, table, label="flu", folds=3).summary["components"]
     rows = [
-        [name, f"{one['auroc']:.3f}", *(one.get(key, "") for key in ("delong_p", "nri", "idi")), f"{found[True][name]['auroc']:.3f}"]
+        [
+            name,
+            f"{one['auroc']:.3f}",
+            *(one.get(key, "") for key in ("delong_p", "nri", "idi")),
+            f"{found[True][name]['auroc']:.3f}",
+        ]
         for name, one in found[False].items()
     ]
     head = ["Score", "AUROC", "DeLong p", "NRI", "IDI", "AUROC on shuffled labels"]

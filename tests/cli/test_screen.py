@@ -87,6 +87,8 @@ def test_names_stay_text(command, tmp_path):
         (["photos", "--model", "photos/labels.csv"], "no pfdp model"),
         (["photos", "--model", "m.json", "--window", "3"], "go with --patches"),
         (["photos", *RULE, "--save-model", "missing/m.json"], "missing/m.json: No such file"),
+        (["photos", "--format", "csv", "--out", "photos/clear.png"], "would replace"),
+        (["photos", "r.csv"], "would replace"),
         (["photos", *RULE, "--out", "photos/clear.png"], "must end in .csv or .jsonl"),
     ],
 )

@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+import timm
 import torch
 
 import pfdp
@@ -14,6 +15,9 @@ from pfdp.deep import stacking
 from pfdp.deep.heat import HeatMapper
 from pfdp.deep.members import Fitted
 from pfdp.deep.multiview import pool_views
+from pfdp.deep.networks import member
+from pfdp.deep.training import Examples
+from pfdp.features.network import Network
 from pfdp.learn import evaluate
 from pfdp.learn.folds import group_folds
 from pfdp.recipes import InfluenzaClassifier
@@ -168,3 +172,15 @@ def test_the_command_fits_a_table_alone(command, tmp_path):  # noqa: F811
     (tmp_path / "new.csv").write_text("visit,temp\nA,38.3\nB,37\nC,\n")
     lines = command("screen", "new.csv", "--model", "m.pfdp", status=1).stdout.splitlines()
     assert [(line.split()[0], line.split()[2]) for line in lines[1:]] == [("1", "A"), ("0", "B"), ("problem", "C:")]
+
+
+def test_the_papers_networks_export(tmp_path):
+    """SE-ResNeXt-50 from a local file, with weights that were never trained."""
+    torch.save(timm.create_model("seresnext50_32x4d").state_dict(), tmp_path / "weights.pth")
+    trainer = InfluenzaClassifier(paper=True, weights=tmp_path / "weights.pth", epochs=1)._photographer(2).trainer
+    views = [draw_throat(seed % 2, seed) for seed in range(3)]
+    fitted = member(
+        trainer.fit(Examples([views[:2], views[2:]], np.zeros((2, 0), "f4"), np.arange(2)), trainer.sizes[0])
+    )
+    assert (trainer.backbone.width, len(trainer.sizes)) == (2048, 2)
+    assert Network(fitted.graph)(np.float32(views)) == pytest.approx(fitted(np.float32(views)), abs=1e-4)

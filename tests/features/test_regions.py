@@ -42,6 +42,8 @@ def test_a_users_mask_is_taken_as_it_is(segment, draw, name):
         assert dice(segment(pfdp.Masked(image, given))[name], mask) > 0.96
     with pytest.raises(pfdp.Unusable, match="mask is empty"):
         segment(pfdp.Masked(image, mask & False))
+    with pytest.raises(pfdp.Unusable, match="looks inverted"):
+        segment(pfdp.Masked(image, ~mask))
     with pytest.raises(pfdp.ImageError, match="does not fit"):
         segment(pfdp.Masked(image, mask[:100]))
 

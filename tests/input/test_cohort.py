@@ -20,15 +20,14 @@ def read(tmp_path):
 @pytest.mark.parametrize(
     ("cell", "marks", "value"),
     [("37,5", "", 37.5), ("1.234,5", "", 1234.5), ("1,234.5", "", 1234.5), ("1 234", "", 1234), ("1,234", ",", 1.234),
-     ("1.234", "", 1.234), ("0,125", "", 0.125), ("\u22122", "", -2), ("N/A", "", None), ("1,234,567", "", 1234567)],
+     ("1.234", "", 1.234), ("1,234", ".", 1234), ("1.234", ",", 1234),
+     ("0,125", "", 0.125), ("\u22122", "", -2), ("N/A", "", None), ("1,234,567", "", 1234567)],
 )  # fmt: skip
 def test_numbers(cell, marks, value):
     assert cells.number(cell, marks) == value
 
 
-@pytest.mark.parametrize(
-    ("cell", "marks"), [("1,234", ""), ("1,234", "."), ("1.234", ","), ("38 C", ""), ("1e999", "")]
-)
+@pytest.mark.parametrize(("cell", "marks"), [("1,234", ""), ("1.234", ".,"), ("38 C", ""), ("1e999", "")])
 def test_unclear_numbers(cell, marks):
     with pytest.raises(ValueError, match=cell):
         cells.number(cell, marks)
@@ -46,7 +45,7 @@ def test_one_patient_from_several_rows(read):
 def test_columns_that_identify_rows_are_no_features(read):
     ages = np.random.default_rng(0).permutation(60)[:20] + 18
     rows = [f"{n % 2},{n + 100},v{n * 7 % 20},{n // 2},2024-03-{n % 15 + 1:02},{ages[n]},x,{n % 3}" for n in range(20)]
-    cohort = read("label,number,visit,patient_id,date,age,site,pcr", *rows, ignore=["PCR"])
+    cohort = read("label,number,visit,site_id,date,age,site,pcr", *rows, ignore=["PCR"])
     assert list(cohort.kinds) == ["age"]
     assert cohort.patients[0].name == "100"
 
@@ -80,3 +79,29 @@ def test_the_best_frames_of_a_burst():
     ]
     assert [photo.pixels is good[0] for photo in FrameChooser(None)([*bad * 7, good[0], b"junk"], 2)] == [True]
     assert len(FrameChooser(None)(bad + good)) == 5
+
+
+def test_serial_numbers_in_any_order_but_not_measurements(read):
+    random = np.random.default_rng(0)
+    columns = [random.permutation(60) + 1.0, random.choice(9000, 60, False) + 1000, np.sort(random.integers(5, 90, 60))]
+    rows = [f"{n % 2},{a},{b},{c},{n % 2}" for n, (a, b, c) in enumerate(zip(*columns, strict=True))]
+    assert list(read("label,ticket,wbc,age,mask", *rows).kinds) == ["wbc", "age", "mask"]
+
+
+def test_a_patient_column_under_another_name(read):
+    assert [one.name for one in read("Patient ID,label,temp", "a,no,37", "a,no,37", "b,yes,39").patients] == ["a", "b"]
+
+
+def test_signs_and_ticks(read):
+    cohort = read("label,cough,rash", "yes,+,x", "no,-,", "no,,")
+    columns = fitted_columns(cohort.kinds, cohort.patients, cohort.patients)
+    assert np.sign([encode(columns, one.clinical) for one in cohort.patients]).tolist() == [[1, 1], [-1, -1], [0, -1]]
+    assert list(cohort.without("Rash").kinds) == ["cough"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"), [(["950", "1.234", "7.800"], "thousands"), (["37 C", "38 C", "39 C"], "units")]
+)
+def test_unclear_columns(read, cells, message):
+    with pytest.raises(pfdp.TableError, match=message):
+        read("label;value", *(f"{n % 2};{cell}" for n, cell in enumerate(cells)))

@@ -119,3 +119,20 @@ def test_the_positive_class():
     assert ordered_classes(["viral", "bacterial"], "Bacterial") == ("viral", "bacterial")
     with pytest.raises(ValueError, match="--positive"):
         ordered_classes(["viral", "bacterial"])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("normal/", "").replace("ill/", ""), "nor any other"),
+        (CLEAN.replace("b.jpg,normal", "b.jpg,ill"), "unlike others"),
+    ],
+)
+def test_a_table_inside_a_folder_must_agree_with_it(tmp_path, content, message):
+    (tmp_path / "set/labels.csv").write_text(content, encoding="utf-8")
+    with pytest.raises(pfdp.TableError, match=message):
+        pfdp.read_labelled("set")
+
+
+def test_the_patient_under_another_name():
+    assert read(CLEAN.replace("group", "patient_id")).groups == ["p1", "p1", "p2"]

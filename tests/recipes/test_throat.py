@@ -81,3 +81,18 @@ def test_the_bundled_model_is_what_a_refit_gives(data):
         [r.score or 0 for r in m.screen(data / "throat")] for m in (recipe.model_, pfdp.load_model("throat"))
     )
     assert np.abs(np.subtract(ours, bundled)).mean() < 0.03
+
+
+@pytest.mark.parametrize(
+    ("images", "labels", "options", "message"),
+    [
+        (NEW[0], range(256), {}, "put a single one in a list"),
+        ("a.jpg", "01010", {}, "put a single one in a list"),
+        (NEW, [0, 1, 0, 1, 0, np.nan], {}, "missing"),
+        (NEW, ["ill", "Ill", "normal"] * 2, {}, "differ only in case"),
+        (NEW, ["ill", "sound"] * 3, {"sensitivity": 0.9}, "which of 'ill' and 'sound' is the positive"),
+    ],
+)
+def test_unclear_data(images, labels, options, message):
+    with pytest.raises(ValueError, match=message):
+        ThroatClassifier(**options).fit(images, labels)

@@ -70,6 +70,15 @@ def require_safe_output(model: Path) -> None:
         raise click.UsageError(f"--out: the folder {os.fspath(model.parent)!r} is missing or read-only")
 
 
+def require_separate(outputs: Sequence[Path | None], inputs: Sequence[str | None]) -> None:
+    """No output may replace an input, another output or a photo."""
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for path in filter(None, outputs):
+        if os.path.realpath(path) in taken or path.name.lower().endswith(formats.EXTENSIONS):
+            raise click.UsageError(f"writing {os.fspath(path)!r} would replace a photo, or a file of this job")
+        taken.add(os.path.realpath(path))
+
+
 def images_in(places: Sequence[str]) -> Iterator[str]:
     """Every image among files and folders; an error at once if there is none."""
     found = (path for place in places for path in image_paths(place))

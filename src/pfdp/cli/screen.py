@@ -54,8 +54,7 @@ def screen(
     style = style or (options.ending(out, "--out", ["csv", "jsonl"]) if out else "table")
     if resume and not out:
         raise click.UsageError("--resume goes with --out")
-    if out and out.exists() and any(map(out.samefile, paths[:1])):
-        raise click.UsageError(f"--out would replace {out}, which is being screened")
+    options.require_separate([out, report, save_model], [*paths, model_name])
     if save_model:
         options.ending(save_model, "--save-model", ["json"])
     model = paper_rule(patches, **rule) if patches else load_model(model_name or "throat")

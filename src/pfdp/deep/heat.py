@@ -36,9 +36,8 @@ class HeatMapper:
     def __init__(self, model: PatientModel) -> None:
         recorded, self.networks = model.about["network"], []
         for fold in model.folds:
-            network = MultiView(
-                Backbone(recorded["architecture"], blank=True), recorded["sizes"][0], recorded["pooling"]
-            )
+            shape = recorded["sizes"][0], recorded["pooling"], recorded["contrast"]
+            network = MultiView(Backbone(recorded["architecture"], blank=True), *shape)
             tensors = onnx.load_from_string(fold.images[0].graph).graph.initializer  # type: ignore[attr-defined]
             known = network.state_dict()
             known.update(
@@ -55,8 +54,7 @@ class HeatMapper:
 
 def guided_grad_cam(network: MultiView, views: Array, positive: bool) -> Array:
     def towards_the_class(images: Tensor) -> tuple[Tensor, Tensor]:
-        small = nn.functional.interpolate(images.permute(0, 3, 1, 2), max(network.sizes), mode="bilinear")
-        maps = network.backbone.net.forward_features(network.backbone.normalised(small.permute(0, 2, 3, 1)))
+        maps = network.backbone.net.forward_features(network.prepared(images, max(network.sizes)))
         if maps.ndim != 4:
             raise ValueError("heat maps need a convolutional backbone")
         features = network.backbone.net.forward_head(maps)[None]

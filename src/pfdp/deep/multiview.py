@@ -21,12 +21,22 @@ def pool_views(features: Tensor, present: Tensor, pooling: str) -> Tensor:
     return features.masked_fill(~present, 0).sum(dim=1) / present.sum(dim=1)
 
 
+def with_contrast(images: Tensor) -> Tensor:
+    """Grey-world colour plus amplified local contrast, of (N, 3, H, W). A few hundred photos cannot teach this."""
+    means = images.mean(dim=(2, 3), keepdim=True) + 1
+    around = nn.functional.avg_pool2d(nn.functional.avg_pool2d(images, 4), 3, 1, 1, count_include_pad=False)
+    detail = images - nn.functional.interpolate(around, images.shape[2:], mode="bilinear")
+    detail = detail / means.mean(dim=1, keepdim=True)
+    light = detail.mean(dim=1, keepdim=True)
+    return 2 * (images / means - 1) + 3 * light + 15 * (detail - light)
+
+
 class MultiView(nn.Module):
     """One backbone for all views. `forward` takes one patient, and averages its chances over `sizes`."""
 
-    def __init__(self, backbone: Backbone, sizes: Sequence[int], pooling: str) -> None:
+    def __init__(self, backbone: Backbone, sizes: Sequence[int], pooling: str, contrast: bool) -> None:
         super().__init__()
-        self.backbone, self.sizes, self.pooling = backbone, tuple(sizes), pooling
+        self.backbone, self.sizes, self.pooling, self.contrast = backbone, tuple(sizes), pooling, contrast
         self.head = nn.Linear(backbone.width, 1)
         self.clinical: nn.Module | None = None
         self.joint: nn.Module | None = None
@@ -41,10 +51,13 @@ class MultiView(nn.Module):
         nn.init.zeros_(grown.joint.weight)
         return grown
 
+    def prepared(self, views: Tensor, size: int) -> Tensor:
+        resized = nn.functional.interpolate(views.permute(0, 3, 1, 2), (size, size), mode="bilinear")
+        return with_contrast(resized) if self.contrast else self.backbone.normalised(resized.permute(0, 2, 3, 1))
+
     def logits(self, views: Tensor, present: Tensor | None, values: Tensor | None, size: int) -> Tensor:
         """`views` holds only the real views, in the order of `present`, so padding never reaches batch norm."""
-        resized = nn.functional.interpolate(views.permute(0, 3, 1, 2), (size, size), mode="bilinear")
-        features = self.backbone(resized.permute(0, 2, 3, 1))
+        features = self.backbone.net(self.prepared(views, size))
         if present is None:
             padded, present = features[None], torch.ones_like(features[None, :, 0], dtype=torch.bool)
         else:

@@ -31,6 +31,7 @@ class Trainer:
     #: One network is fitted for each entry, at those image sizes.
     sizes: Sequence[Sequence[int]]
     pooling: str
+    contrast: bool
     epochs: int
     rate: float
     seed: int
@@ -44,7 +45,10 @@ class Trainer:
 
     def fit(self, examples: Examples, sizes: Sequence[int]) -> MultiView:
         return self._train(
-            MultiView(copy.deepcopy(self.backbone), sizes, self.pooling), examples, self.epochs, self.rate
+            MultiView(copy.deepcopy(self.backbone), sizes, self.pooling, self.contrast),
+            examples,
+            self.epochs,
+            self.rate,
         )
 
     def fit_folds(self, examples: Examples, folds: Folds) -> tuple[list[dict[str, list[Fitted]]], dict[str, Array]]:
@@ -71,7 +75,9 @@ class Trainer:
     def _train(self, network: MultiView, examples: Examples, epochs: int, rate: float) -> MultiView:
         checkpoint = None
         if self.checkpoints:  # named by all that decides the result, so that another fit's is never taken up
-            digest = hashlib.sha256(repr((network.sizes, self.pooling, epochs, rate, self.seed)).encode())
+            digest = hashlib.sha256(
+                repr((network.sizes, self.pooling, self.contrast, epochs, rate, self.seed)).encode()
+            )
             counts, start = np.array([len(own) for own in examples.views]), network.state_dict().values()
             views = (view for own in examples.views for view in own)
             for array in (*(one.numpy() for one in start), counts, examples.values, examples.truth, *views):
@@ -91,7 +97,7 @@ def member(network: MultiView, width: int = 0) -> Fitted:
 
 def _graph(network: MultiView, width: int) -> bytes:
     """Tracing takes seconds, so each shape of network is traced once, and its weights are put in by name."""
-    shape = network.backbone.architecture, network.sizes, network.pooling, width
+    shape = network.backbone.architecture, network.sizes, network.pooling, network.contrast, width
     if shape not in _TEMPLATES:
         examples = (torch.zeros(2, *SIZE, 3), torch.zeros(1, width))[: 1 + bool(width)]
         axes = ({0: torch.export.Dim.DYNAMIC}, None)[: len(examples)]
@@ -100,6 +106,6 @@ def _graph(network: MultiView, width: int) -> bytes:
     for tensor in model.graph.initializer:
         if tensor.name in weights:
             tensor.CopyFrom(onnx.numpy_helper.from_array(weights.pop(tensor.name).numpy(), tensor.name))
-    if lost := [name for name, one in weights.items() if one.is_floating_point()]:
+    if lost := [name for name, one in weights.items() if one.is_floating_point() and ".input_" not in name]:
         raise ValueError(f"the network {shape[0]} cannot be exported: its graph lacks {lost[0]}")
     return bytes(model.SerializeToString())

@@ -38,8 +38,8 @@ class PhotoLearner:
 
     @property
     def about(self) -> dict[str, Any]:
-        trainer = self.trainer
-        return {"architecture": trainer.backbone.architecture, "sizes": trainer.sizes, "pooling": trainer.pooling}
+        shape = {name: getattr(self.trainer, name) for name in ("sizes", "pooling", "contrast")}
+        return {"architecture": self.trainer.backbone.architecture, **shape}
 
     def choose(self, patients: Sequence[Patient]) -> tuple[FrameChooser, list[list[Photo] | str]]:
         """The chooser, and each patient's frames or problem."""
@@ -73,7 +73,11 @@ class PhotoLearner:
         own = self.trainer.backbone.architecture == LIGHT.partition(".")[0]
         epochs = min(max(1200 // len(truth), 3), 12)
         light = replace(
-            self.trainer, backbone=self.trainer.backbone if own else Backbone(LIGHT), epochs=epochs, rate=1e-3
+            self.trainer,
+            backbone=self.trainer.backbone if own else Backbone(LIGHT),
+            contrast=False,
+            epochs=epochs,
+            rate=1e-3,
         )
         with self._running(light, epochs) as trainer:
             examples = Examples([view for view, _ in pairs], np.zeros((len(truth), 0), np.float32), truth)

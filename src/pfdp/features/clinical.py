@@ -41,8 +41,8 @@ class Column:
 
     def raw(self, value: Any) -> list[float] | None:
         text = "" if value is None else str(value)
-        if (meaning := cells.meaning(text)) is None:
-            return None
+        if (meaning := cells.meaning(text, self.kind)) is None:
+            return [0] if self.kind == "ticks" else None
         if self.kind == "number":
             try:
                 return [cells.number(text) or 0]

@@ -48,6 +48,12 @@ def _enlarged(mask: Array, photo: Photo) -> Array:
 def _checked(photo: Photo) -> Photo:
     if photo.mask is not None and photo.mask.sum() < 20:
         raise Unusable("its mask is empty, or nearly so")
+    if (
+        photo.mask is not None
+        and not photo.mask.all()
+        and (photo.mask[[0, -1]].mean() + photo.mask[:, [0, -1]].mean()) > 1.8
+    ):
+        raise Unusable("its mask covers the border, so it looks inverted; the region should be white on black")
     return read_photo(photo, SIDE)
 
 

@@ -11,12 +11,15 @@ import numpy as np
 
 from pfdp.input import cells
 from pfdp.input.image import name_of
-from pfdp.input.labelled import labels_in, read_labelled
+from pfdp.input.labelled import group_column, labels_in, plain_number, read_labelled
 from pfdp.input.patients import Patient, agreed, header_words, patients_in, rows_by_patient
 from pfdp.input.tables import Table, key, read_table
+from pfdp.kernels.batch import Array
 
 MAX_CATEGORIES = 50
-_NAMES_A_ROW = re.compile(r"(^|[ _.-])(id|mrn|uuid)$|^(patient|subject|case|record)[ _.-]?(id|no|number)?$|^unnamed")
+_AN_ID = re.compile(r".*[ _.-](id|uuid)|id|uuid|unnamed.*")
+_A_COUNTER = re.compile(r"(visit|case|record|row|sample|serial|index|number|no|nr|#)[ _.-]?(no|nr|number)?\.?")
+_DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}\b.*|\d{1,2}[- ][a-z]{3,9}[- ]\d{2,4}|[a-z]{3,9} \d{1,2},? \d{4}")
 _GRADES = {"yes": True, "good": True, "usable": True, "ok": True, "no": False, "bad": False, "poor": False, None: None}
 
 
@@ -29,6 +32,10 @@ class Cohort:
     #: Why each other column is not clinical data.
     left_out: dict[str, str] = field(default_factory=dict)
     identifier: str | None = None
+
+    def without(self, columns: Collection[str]) -> Cohort:
+        dropped = {*map(key, [columns] if isinstance(columns, str) else columns)}
+        return replace(self, kinds={name: kind for name, kind in self.kinds.items() if key(name) not in dropped})
 
 
 def read_cohort(
@@ -44,9 +51,11 @@ def read_cohort(
         return _from_folder(data, label)
     table = read_table(data, header_words([label]))
     rows, labels = rows_by_patient(table), _labels(table, label)
+    ignore = [ignore] if isinstance(ignore, str) else ignore
     for name in ignore:
         table.column(name)  # a mistyped name would leave its column in
-    spoken_for = {"path", "group", "mask", "quality", key(label), *map(key, ignore)}
+    spoken_for = {"group", group_column(table), key(label), *map(key, ignore)}
+    spoken_for |= {"path", "mask", "quality"} if "path" in table.columns else set()
     left_out = {name: why for name in table.columns if name not in spoken_for and (why := _flaw(table, name, rows))}
     if kinds is None:
         kinds = {
@@ -77,27 +86,35 @@ def _labels(table: Table, column: str) -> list[str | None]:
 def _flaw(table: Table, column: str, rows: Mapping[str, list[int]]) -> str | None:
     """Why a column cannot be clinical data."""
     texts = table.column(column)
-    meanings = [*map(cells.meaning, texts)]
+    kind = cells.kind_of(texts)
+    meanings = [cells.meaning(text, kind) for text in texts]
     own = [[row for row in some if meanings[row] is not None] for some in rows.values()]
     varies = [len({meanings[row] for row in some}) > 1 for some in own if len(some) > 1]
     if sum(varies) > max(len(varies) / 2, 1):
         return "it changes from frame to frame"
-    firsts = [texts[some[0]] for some in own if some]
-    distinct, kind = len({*map(cells.meaning, firsts)}), cells.kind_of(firsts)
-    if distinct < 2 and len(firsts) in (0, len(rows)):
+    firsts = [plain_number(key(texts[some[0]])) for some in own if some]
+    distinct = len({meanings[some[0]] for some in own if some})
+    if distinct < 2 and not (kind == "ticks" and len(firsts) < len(rows)):
         return "it is the same for every patient"
-    unique = distinct == len(firsts) >= max(0.9 * len(rows), 5)
-    if kind == "number" and all(re.fullmatch(r"\d{1,18}", text) for text in firsts):
-        steps = np.diff([int(text) for text in firsts])
-        counts_up = len(firsts) >= 5 and bool(np.mean(steps == 1) > 0.8 or (unique and (steps > 0).all()))
-        unique = counts_up or (unique and len(firsts) >= 50 and len({*map(len, firsts)}) == 1)
-    elif kind == "number":
-        unique = False
-    if unique or _NAMES_A_ROW.search(column):
+    if 2 * sum(bool(_DATE.fullmatch(text)) for text in firsts) > len(firsts):
+        return "it is dates"
+    unique = distinct >= max(0.9 * len(rows), 5)
+    if unique and kind == "number" and not _A_COUNTER.fullmatch(column):
+        unique = all(re.fullmatch(r"\d{1,18}", text) for text in firsts) and _is_serial(np.array(firsts, np.int64))
+    if unique or _AN_ID.fullmatch(column):
         return "it identifies rows"
     if kind == "category" and distinct > min(MAX_CATEGORIES, max(len(rows) / 2, 5)):
-        return "it is free text or dates"
+        return "it is free text"
     return None
+
+
+def _is_serial(numbers: Array) -> bool:
+    """They count up, are long codes of one length, or repeat far less than measurements in their range would."""
+    steps, repeats = np.diff(numbers), len(numbers) - len(set(numbers))
+    spread = 2 * (np.percentile(numbers, 75) - np.percentile(numbers, 25)) + 1
+    counting = np.mean(steps == 1) > 0.8 or (len(numbers) >= 40 and np.mean(steps > 0) > 0.95)
+    coded = numbers.min() >= 10**6 and len(str(numbers.min())) == len(str(numbers.max()))
+    return bool(counting or coded or len(numbers) ** 2 / (2 * spread) > 6 * (repeats + 1))
 
 
 def _grades(table: Table, rows: Sequence[int]) -> list[bool | None]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pfdp.errors import TableError
 from pfdp.input.folders import image_paths
@@ -15,8 +16,9 @@ from pfdp.input.image import Masked, Source, name_of
 from pfdp.input.listed import listed_files, listed_images
 from pfdp.input.tables import Table, key, read_table
 
-NEGATIVE = frozenset(["normal", "false", "0", "no", "negative", "healthy"])
-MISSING = frozenset(["", "na", "n/a", "nan", "null", "#n/a", "-", "?"])
+NEGATIVE = frozenset(["normal", "false", "0", "no", "negative", "healthy", "control", "well", "absent"])
+MISSING = frozenset(["", "na", "n/a", "nan", "null", "#n/a", "<na>", "-", "?"])
+_PATIENT = re.compile(r"group|pid|mrn|(patient|subject|participant|person)[ _.-]?(id|no|nr|number|code|name)?")
 _SPLITS = frozenset(["train", "training", "test", "testing", "val", "valid", "validation"])
 
 
@@ -26,6 +28,13 @@ class Labelled:
     labels: list[str]
     #: The patient of each image, or None if no groups were given.
     groups: list[str] | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("labels", "groups"):  # they may come as arrays, or as numbers
+            if (values := getattr(self, name)) is not None:
+                object.__setattr__(self, name, [str(value) for value in values])
+                if len(values) != len(self.images):
+                    raise ValueError(f"there are {len(self.images)} images but {len(values)} {name}")
 
 
 def read_labelled(data: str | os.PathLike[str], label: str = "label") -> Labelled:
@@ -50,17 +59,23 @@ def labels_in(table: Table, column: str) -> list[str]:
     for index, cell in enumerate(table.column(column)):
         if key(cell) in MISSING - {"-"}:
             raise table.error(index, f"its {column} is {repr(cell) if cell else 'blank'}; label the row or remove it")
-    return spelled_alike(_plain_number(cell.removesuffix(".") or cell) for cell in table.column(column))
+    return spelled_alike(plain_number(cell.removesuffix(".") or cell) for cell in table.column(column))
+
+
+def group_column(table: Table) -> str | None:
+    """`group`, or else a column whose name says that it is the patient. To pass over it would split patients."""
+    named = [name for name, cells in table.columns.items() if _PATIENT.fullmatch(name) and any(cells)]
+    return "group" if "group" in named else next(iter(named), None)
 
 
 def groups_in(table: Table) -> list[str] | None:
-    if not any(table.columns.get("group", [])):
+    if (column := group_column(table)) is None:
         return None
-    cells = table.column("group")
+    cells = table.column(column)
     for index, cell in enumerate(cells):
         if not cell:  # merged cells and "same as above" look like this, and a guess could split a patient
-            raise table.error(index, "its group is blank, though other rows have one; give every row its patient")
-    return spelled_alike(map(_plain_number, cells))
+            raise table.error(index, f"its {column} is blank, though other rows have one; give every row its patient")
+    return spelled_alike(map(plain_number, cells))
 
 
 def spelled_alike(names: Iterable[str]) -> list[str]:
@@ -88,7 +103,7 @@ def ordered_classes(labels: Iterable[str], positive: object = None) -> tuple[str
     return tuple(classes if negative[0] else classes[::-1])
 
 
-def _plain_number(cell: str) -> str:
+def plain_number(cell: str) -> str:
     return re.sub(r"^(\d+)[.,]0$", r"\1", cell)
 
 
@@ -96,32 +111,45 @@ def _from_folder(folder: Path, label: str) -> Labelled:
     paths, beside = list(image_paths(folder)), folder / "labels.csv"
     loose = [path for path in paths if Path(path).parent == folder]
     tops = {Path(path).relative_to(folder).parts[0] for path in paths if Path(path) != folder}
-    if beside.is_file() and (loose or len(tops - {"masks"}) < 2):
+    if beside.is_file() and (label != "label" or loose or len(tops - {"masks"}) < 2):
         return read_labelled(beside, label)
     if loose or not tops or {*map(key, tops)} <= _SPLITS:
         cause = f"{loose[0]} is in none" if loose else f"it has {', '.join(sorted(tops)) or 'no images'}"
         raise ValueError(f"{folder} should have one subfolder of images for each class, but {cause}")
-    groups, masks = _known(beside) if beside.is_file() else ({}, {})
-    outlines = {os.path.abspath(mask) for mask in masks.values()}
-    paths = [path for path in paths if os.path.abspath(path) not in outlines]
+    listed = _listed(beside) if beside.is_file() else {}
+    outlines = {os.path.abspath(row.mask) for row in listed.values() if row.mask}
+    top = {path: Path(path).relative_to(folder).parts[0] for path in paths}
+    rows = {path: listed.get(os.path.abspath(path), _Row()) for path in paths}
+    of_masks = {top[path] for path in paths if os.path.abspath(path) in outlines} - {
+        top[p] for p in paths if any(rows[p])
+    }
+    paths = [path for path in paths if top[path] not in of_masks and os.path.abspath(path) not in outlines]
+    meant: dict[str, str] = {}
+    for path in paths:
+        if (said := rows[path].label) and meant.setdefault(key(top[path]), key(said)) != key(said):
+            raise TableError(f"{beside} labels {path} unlike others in its folder; to go by the table, give its path")
     return Labelled(
-        [Masked(path, masks[at]) if (at := os.path.abspath(path)) in masks else path for path in paths],
-        spelled_alike(Path(path).relative_to(folder).parts[0] for path in paths),
-        [groups.get(os.path.abspath(path), path) for path in paths] if groups else None,
+        [Masked(path, mask) if (mask := rows[path].mask) else path for path in paths],
+        spelled_alike(top[path] for path in paths),
+        [rows[path].group or path for path in paths] if any(row.group for row in rows.values()) else None,
     )
 
 
-def _known(path: Path) -> tuple[dict[str, str], dict[str, str]]:
-    """Groups and masks by the full path of their image."""
+class _Row(NamedTuple):
+    label: str | None = None
+    group: str | None = None
+    mask: str | None = None
+
+
+def _listed(path: Path) -> dict[str, _Row]:
+    """By the full path of each image."""
     try:
         table = read_table(path, ["path", "label", "group"])
-        images = listed_files(table, "path", must_exist=False)
-        masks = listed_files(table, "mask", must_exist=False) if "mask" in table.columns else None
-        groups = groups_in(table)
+        images, blank = listed_files(table, "path", must_exist=False), [None] * len(table)
+        masks = listed_files(table, "mask", must_exist=False) if "mask" in table.columns else blank
+        rows = map(_Row, table.columns.get("label", blank), groups_in(table) or blank, masks)
+        if not any(image and os.path.isfile(image) for image in images):
+            raise table.error(0, f"there is no file {table.column('path')[0]!r}, nor any other that it lists")
     except TableError as error:
         raise TableError(f"{error} (this table is read for its groups; mend it or move it away)") from None
-
-    def by_image(cells: Sequence[str | None] | None) -> dict[str, str]:
-        return {os.path.abspath(at): cell for at, cell in zip(images, cells or [], strict=False) if at and cell}
-
-    return by_image(groups), by_image(masks)
+    return {os.path.abspath(image): row for image, row in zip(images, rows, strict=True) if image}

@@ -78,8 +78,8 @@ def agreed(table: Table, patient: str, rows: Sequence[int], column: str, values:
 def _values(table: Table, column: str, kind: str, strict: bool) -> list[Any]:
     texts = table.column(column)
     if kind != "number":
-        return [*map(cells.meaning, texts)]
-    marks, values = cells.decimal_marks(texts), list[Any]()
+        return [cells.meaning(text, kind) for text in texts]
+    marks, values = cells.decimal_marks(texts) or ".," * table.semicolons, list[Any]()
     for row, text in enumerate(texts):
         try:
             values.append(cells.number(text, marks))

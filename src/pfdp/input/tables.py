@@ -31,6 +31,8 @@ class Table:
     #: Each column's cells as trimmed text, by the `key` of its name.
     columns: dict[str, list[str]]
     numbers: list[int]
+    #: Semicolons suggest a country that writes decimal commas.
+    semicolons: bool = False
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -113,7 +115,7 @@ def _sheets(data: bytes) -> dict[str, Rows]:
     return {sheet.title: rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
 
 
-def _find_header(readings: dict[str, Rows], wanted: set[str], workbook: bool) -> tuple[list[str], Rows]:
+def _find_header(readings: dict[str, Rows], wanted: set[str], workbook: bool) -> tuple[str, list[str], Rows]:
     found, failure = [], None
     for name, rows in readings.items():
         try:
@@ -132,17 +134,17 @@ def _find_header(readings: dict[str, Rows], wanted: set[str], workbook: bool) ->
     found.sort(key=lambda one: one[:2], reverse=True)
     if workbook and len(found) > 1 and found[0][0] == found[1][0]:
         raise TableError(f"the sheets {found[0][2]!r} and {found[1][2]!r} both look like the table; keep one")
-    return found[0][3:]
+    return found[0][2:]
 
 
-def _collect(path: Path, header: list[str], rows: Iterable[tuple[int, Sequence[Any]]]) -> Table:
+def _collect(path: Path, reading: str, header: list[str], rows: Iterable[tuple[int, Sequence[Any]]]) -> Table:
     if len(header) > MAX_COLUMNS:
         raise TableError(f"it is over the limit of {MAX_COLUMNS} columns")
     places = {name: place for place, name in enumerate(header) if name}
     for place, name in enumerate(header):
         if name and places[name] != place:
             raise TableError(f"two columns are named {name!r}; rename or remove one")
-    table, seen, width = Table(path, {name: [] for name in places}, []), 0, len(header)
+    table, seen, width = Table(path, {name: [] for name in places}, [], reading == ";"), 0, len(header)
     for number, raw in rows:
         seen += max(len(raw), width) if raw else 1
         if seen > MAX_CELLS or number > MAX_ROWS:

@@ -11,7 +11,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from pfdp.errors import ImageError
 from pfdp.features.base import Features, Unusable
@@ -113,15 +114,22 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Iterable[Source], y: Any, groups: Any = None) -> Self:
         """Without `groups` (the patients), near-copies are found and kept together in the inner folds."""
-        images, threads = list(X), pool.thread_count(self.workers)
+        images, threads, y = image_list(X), pool.thread_count(self.workers), column_or_1d(y, warn=True)
         if len(images) != len(y) or (groups is not None and len(groups) != len(y)):
             raise ValueError(f"there are {len(images)} images, so there must be as many labels and groups")
+        if any(one is None or key(str(one)) in ("nan", "<na>") for one in (*y, *([] if groups is None else groups))):
+            raise ValueError("a label or a group is missing")
+        check_classification_targets(y)
         for option in ("sensitivity",) if self.paper else self.published_only:
             if getattr(self, option) is not None:
                 raise ValueError(f"the option {option} goes {'without' if self.paper else 'with'} paper")
-        self.classes_ = np.unique(np.asarray(y))
-        names, positive = [str(one) for one in self.classes_], self.positive
-        if positive is None and len(names) == 2 and sum(key(name) in NEGATIVE for name in names) != 1:
+        self.classes_ = np.unique(y)
+        names = [str(one) for one in self.classes_]
+        if len({*map(key, names)}) < len(names):
+            raise ValueError(f"some labels differ only in case or spacing: {names}")
+        positive = next((one for one in self.classes_ if one == self.positive), self.positive)
+        unclear = len(names) == 2 and sum(key(name) in NEGATIVE for name in names) != 1
+        if positive is None and unclear and (self.sensitivity is None or y.dtype.kind in "biuf"):
             positive = names[1]  # as everywhere in scikit-learn
         classes = ordered_classes(names, positive)
         truth = np.array([classes.index(name) for name in names])[np.searchsorted(self.classes_, y)]
@@ -166,11 +174,23 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.asarray(self.classes_)
 
     def _screen(self, images: Iterable[Source]) -> Sequence[Result]:
-        results = replace(self.model_, checks=None).screen(list(images), workers=self.workers)
+        results = list(
+            pool.stream(replace(self.model_, checks=None).judge, image_list(images), pool.thread_count(self.workers))
+        )
         for index, result in enumerate(results):
             if result.problem:
                 raise ImageError(f"image {index}: {result.problem}")
         return results
+
+
+def image_list(images: Any) -> list[Source]:
+    """One image is iterable too, by rows or by letters."""
+    array = isinstance(images, np.ndarray) and images.dtype.kind not in "UO"
+    if isinstance(images, str | bytes | os.PathLike) or (
+        array and images.ndim < 4 and min(images.shape[2:] or [0]) <= 4
+    ):
+        raise ValueError("expected a list of images; put a single one in a list")
+    return list(images)
 
 
 def attempts(read: Callable[[T], R], items: Sequence[T], workers: int | None) -> list[R | str]:

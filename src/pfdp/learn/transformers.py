@@ -21,6 +21,7 @@ from pfdp.kernels.batch import Array
 from pfdp.kernels.diffusion import diffuse
 from pfdp.kernels.filters import frangi, gaussian
 from pfdp.kernels.templates import Templates
+from pfdp.learn.recipe import image_list
 from pfdp.runtime import pool
 
 
@@ -44,7 +45,9 @@ class _Stateless(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 return Photo(cv2.resize(image, size[::-1], interpolation=cv2.INTER_AREA), image.shape[:2])  # type: ignore[arg-type]
             return read_photo(image, size)
 
-        return list(pool.stream(lambda image: function(read(image)), images, pool.thread_count(self.workers)))
+        return list(
+            pool.stream(lambda image: function(read(image)), image_list(images), pool.thread_count(self.workers))
+        )
 
 
 class _Measuring(_Stateless):

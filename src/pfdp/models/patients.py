@@ -14,7 +14,6 @@ from pfdp.features.clinical import Column, encode, owners
 from pfdp.features.frames import SIZE, FrameChooser
 from pfdp.features.network import Network
 from pfdp.features.quality import Checks
-from pfdp.input import cells
 from pfdp.input.image import Photo, name_of
 from pfdp.input.patients import Patient, read_patients
 from pfdp.input.tables import is_table, key
@@ -98,7 +97,7 @@ class PatientModel:
         try:
             values = encode(self.columns, patient.clinical)
             given = {key(name): str(value) for name, value in patient.clinical.items() if value is not None}
-            if not self.chooser and not any(cells.meaning(given.get(key(name), "")) for name in self.kinds):
+            if not self.chooser and not any(one.raw(given.get(key(one.name))) for one in self.columns):
                 raise Unusable("all of the patient's clinical data are blank")
             photos = self.chooser(patient.frames, threads) if self.chooser else []
         except Unusable as error:

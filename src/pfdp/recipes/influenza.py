@@ -27,9 +27,9 @@ from pfdp.learn.verdicts import truth_of
 from pfdp.models.patients import PatientModel, PatientResult
 from pfdp.runtime import pool
 
-#: The backbone, each network's image sizes, the pooling over views, the epochs and the learning rate.
-DEFAULT = ("mobilenetv3_small_100.lamb_in1k", [(160, 192)], "mean", 8, 1e-3)
-PAPER = ("seresnext50_32x4d.racm_in1k", [(224,), (256,)], "max", 10, 2e-4)
+#: The backbone, each network's image sizes, the pooling, whether contrast is added, the epochs and the rate.
+DEFAULT = ("mobilenetv3_small_100.lamb_in1k", [(224, 256)], "mean", True, 12, 1e-3)
+PAPER = ("seresnext50_32x4d.racm_in1k", [(224,), (256,)], "max", False, 10, 2e-4)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -64,6 +64,7 @@ class InfluenzaClassifier(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, cohort: Cohort, rows: Any = None, groups: Array | None = None) -> Self:
         """On all patients, or on `rows`. `groups` joins those of them who must share a fold."""
+        cohort = cohort.without(self.ignore)
         classes, threads = self._classes(cohort), pool.thread_count(self.workers)
         rows = np.arange(len(cohort.patients)) if rows is None else np.asarray(rows)
         patients, truth = [cohort.patients[row] for row in rows], truth_of(cohort.labels, classes)[rows]
@@ -112,14 +113,14 @@ class InfluenzaClassifier(BaseEstimator):  # type: ignore[misc]
         return classes
 
     def _photographer(self, threads: int) -> Any:
-        name, sizes, pooling, epochs, rate = PAPER if self.paper else DEFAULT
+        name, sizes, pooling, contrast, epochs, rate = PAPER if self.paper else DEFAULT
         epochs = arguments.whole(epochs if self.epochs is None else self.epochs, "epochs", 1)
         deep = require("pfdp.deep.photos", "deep", "fitting on photos")
         backbone, folder = (
             deep.Backbone(self.backbone or name, self.weights),
             self.checkpoints and Path(self.checkpoints),
         )
-        trainer = deep.Trainer(backbone, sizes, pooling, epochs, rate, self.seed, folder)
+        trainer = deep.Trainer(backbone, sizes, pooling, contrast, epochs, rate, self.seed, folder)
         return deep.PhotoLearner(trainer, self.views, threads, self.progress)
 
     def save(self, path: str | os.PathLike[str]) -> None:
