@@ -77,6 +77,7 @@ CASES = {
     "`count_matches`, 777x1001, mask": lambda: match(colour(777, 1001), mask=np.uint8(grey(777, 1001) > 99) * 255),
     "`count_matches`, 777x1001, grey": lambda: match(grey(777, 1001)),
     "`count_matches`, 777x1001, grey, 1 template": lambda: match(grey(777, 1001), 1),
+    "`count_matches`, 777x1001, grey, 1 template, window 1": lambda: match(grey(777, 1001), 1, 1),
     "`count_matches`, 777x1001, 4 channels": lambda: match(np.dstack([colour(777, 1001), grey(777, 1001)])),
     "`count_matches`, 777x1001, 1 template, window 1": lambda: match(colour(777, 1001), 1, 1),
     "`count_matches`, 777x1001, 1 template, window 31": lambda: match(colour(777, 1001), 1, 31),

@@ -77,15 +77,16 @@ def _headings(layout: Arrays) -> list[str]:
 
 
 def _write_csv(file: IO[str], outcomes: Iterable[Outcome], headings: Sequence[str]) -> None:
-    write = output.csv_writer(file, ["path", "problem", *headings])
+    file.write(output.csv_line(["path", "problem", *headings]))
     for path, result in outcomes:
-        if isinstance(result, str):
-            write([path, result, *[None] * len(headings)])
+        table = np.zeros((0, 0)) if isinstance(result, str) else np.column_stack([*result.values()])
+        if not len(table):
+            file.write(output.csv_line([path, result if isinstance(result, str) else None, *[None] * len(headings)]))
             continue
-        table = np.column_stack([*result.values()])
-        rows = list(table) if table.dtype == np.float32 else table.tolist()  # float32 prints fewer digits
-        for row in rows or [[None] * len(headings)]:
-            write([path, None, *row])
+        # One format for a whole row is several times faster than the csv module. Nine digits hold a float32.
+        numbers = (",%.9g" if table.dtype == np.float32 else ",%r") * len(headings) + "\r\n"
+        start = output.csv_line([path, None]).removesuffix("\r\n")
+        file.writelines(start + numbers % tuple(row) for row in table.tolist())
 
 
 def _write_npz(file: IO[bytes], outcomes: Iterable[Outcome], layout: Arrays, folder: Path) -> None:

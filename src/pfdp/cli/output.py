@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import io
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -35,35 +36,27 @@ def progress(items: Iterable[T], total: Callable[[], int], unit: str = " images"
     return tqdm(items, total=total(), unit=unit, leave=False)
 
 
-def csv_writer(file: IO[str], header: Sequence[str]) -> Callable[[Sequence[Any]], None]:
-    """Writes rows that start with a path, such that a spreadsheet takes no text for a formula."""
-    plain = csv.writer(file)
-    # Where the spreadsheet splits on semicolons or tabs, those would start a new cell.
-    quoted = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-
-    def write(row: Sequence[Any]) -> None:
-        cells = list(row)
-        writer = plain
-        for index, cell in enumerate(cells):
-            if isinstance(cell, str):
-                if cell.lstrip().startswith(_FORMULA_STARTS):
-                    cells[index] = ("'" if index else "./") + cell  # the path still opens its file
-                if ";" in cell or "\t" in cell:
-                    writer = quoted
-        writer.writerow(cells)
-
-    write(header)
-    return write
+def csv_line(row: Sequence[Any]) -> str:
+    """A row that starts with a path, such that a spreadsheet takes no text for a formula."""
+    cells, quoted = list(row), False
+    for index, cell in enumerate(cells):
+        if isinstance(cell, str):
+            if cell.lstrip().startswith(_FORMULA_STARTS):
+                cells[index] = ("'" if index else "./") + cell  # the path still opens its file
+            # Where the spreadsheet splits on semicolons or tabs, those would start a new cell.
+            quoted = quoted or ";" in cell or "\t" in cell
+    csv.writer(line := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC if quoted else csv.QUOTE_MINIMAL).writerow(cells)
+    return line.getvalue()
 
 
 def write_csv(file: IO[str], model: Any, results: Iterable[Any]) -> Iterator[Result]:
     per_patient = getattr(model, "per_patient", False)
     names = [] if per_patient else model.counted
     more = ["group", "views"] if per_patient else [f"count_{name}" for name in names]
-    write = csv_writer(file, ["path", "label", "score", "problem", *more])
+    file.write(csv_line(["path", "label", "score", "problem", *more]))
     for result in results:
         cells = [result.group, len(result.frames)] if per_patient else map(result.counts.get, names)
-        write([result.path, result.label, result.score, result.problem, *cells])
+        file.write(csv_line([result.path, result.label, result.score, result.problem, *cells]))
         yield result
 
 

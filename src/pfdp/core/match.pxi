@@ -75,7 +75,9 @@ cdef api int match_windows(
                     keep_in_mask(planes + channels * plane_size, size, bits)
                 shift = and_along(width, size, bits)
                 later, counter = offsets + channels * (size // LANES), counters + group * counters_size
-                if digits == 0:
+                if height == 1 and width == 1:
+                    drop_padding(fits, rows, pitch, bits)
+                elif digits == 0:
                     and_down(fits, shift, height, 0, rows, pitch, upcoming, later, counter, bits)
                 else:
                     and_down(fits, shift, height, digits, rows, pitch, upcoming, later, counter, bits)

@@ -79,6 +79,14 @@ cdef Py_ssize_t and_along(Py_ssize_t width, Py_ssize_t size, uint8_t* bits) noex
     return width - span
 
 
+cdef void drop_padding(const uint8_t* fits, Py_ssize_t rows, Py_ssize_t pitch, uint8_t* bits) noexcept nogil:
+    """All that a window of one pixel needs."""
+    cdef Py_ssize_t row, at
+    for row in range(rows):
+        at = (row + 1) * pitch - LANES
+        store(bits + at, load(bits + at) & load(fits + pitch - LANES))
+
+
 cdef inline int counter_digits(Py_ssize_t height) noexcept nogil:
     cdef int digits = 0
     while (<Py_ssize_t>1 << digits) < height - 1:

@@ -16,7 +16,8 @@ from pfdp.input.image import Masked, Source, name_of
 from pfdp.input.listed import listed_files, listed_images
 from pfdp.input.tables import Table, key, read_table
 
-NEGATIVE = frozenset(["normal", "false", "0", "no", "negative", "healthy", "control", "well", "absent"])
+MAX_CLASSES = 100
+NEGATIVE = frozenset(["normal", "false", "0", "no", "negative", "healthy", "control", "well", "absent", "-"])
 MISSING = frozenset(["", "na", "n/a", "nan", "null", "#n/a", "<na>", "-", "?"])
 _PATIENT = re.compile(r"group|pid|mrn|(patient|subject|participant|person)[ _.-]?(id|no|nr|number|code|name)?")
 _SPLITS = frozenset(["train", "training", "test", "testing", "val", "valid", "validation"])
@@ -56,8 +57,9 @@ def read_labelled(data: str | os.PathLike[str], label: str = "label") -> Labelle
 
 
 def labels_in(table: Table, column: str) -> list[str]:
+    missing = MISSING - {"-"} if "+" in table.column(column) else MISSING
     for index, cell in enumerate(table.column(column)):
-        if key(cell) in MISSING - {"-"}:
+        if key(cell) in missing:
             raise table.error(index, f"its {column} is {repr(cell) if cell else 'blank'}; label the row or remove it")
     return spelled_alike(plain_number(cell.removesuffix(".") or cell) for cell in table.column(column))
 
@@ -93,6 +95,8 @@ def ordered_classes(labels: Iterable[str], positive: object = None) -> tuple[str
     keys = [key(name) for name in classes]
     if len(classes) < 2:
         raise ValueError(f"at least two classes are needed, but there is only {', '.join(classes) or 'nothing'}")
+    if len(classes) > MAX_CLASSES:
+        raise ValueError(f"there are {len(classes)} different labels, over the limit of {MAX_CLASSES} classes")
     if positive is not None and key(positive) not in keys:
         raise ValueError(f"the positive class {positive!r} is not one of {', '.join(classes[:20])}")
     if len(classes) > 2:

@@ -77,7 +77,7 @@ class Batch:
 
     def call(self, entry: Callable[..., Any], cost: float, workers: int | None, *arguments: object) -> Any:
         """Run an entry of the core on the images. `cost` is roughly the nanoseconds that the largest takes."""
-        return pool.call(entry, len(self.images), cost, workers, self.images, *arguments)
+        return pool.call(entry, len(self.images), cost, workers, (self.images, *arguments))
 
     @property
     def largest(self) -> int:

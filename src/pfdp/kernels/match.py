@@ -41,7 +41,7 @@ def count_matches(
         isa.core.match,
         cost,
         workers,
-        batch.masks(mask),
+        None if mask is None else batch.masks(mask),
         region,
         templates.low,
         templates.high,
@@ -94,6 +94,8 @@ def _check(
         if roi is not None:
             arguments.require_inside(region, shape, "roi")
             rows, cols = region[2] - region[0], region[3] - region[1]
-        arguments.require_window_fits(size, rows, cols)
-        largest = max(largest, rows * cols)
+        if size[0] > rows or size[1] > cols:
+            arguments.require_window_fits(size, rows, cols)
+        if rows * cols > largest:
+            largest = rows * cols
     return size, region, largest * ((count + 7) // 8) * _COST

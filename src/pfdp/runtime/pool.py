@@ -51,8 +51,10 @@ def thread_count(workers: int | None, cost: float = math.inf) -> int:
     return int(min(workers or usable_cores(), MAX_THREADS, cost / GRAIN))
 
 
-def call(entry: Callable[..., R], images: int, cost: float, workers: int | None, *arguments: object) -> R:
+def call(entry: Callable[..., R], images: int, cost: float, workers: int | None, arguments: tuple[object, ...]) -> R:
     """Call an entry of the core on `images` images of at most `cost` nanoseconds each."""
+    if images * cost < 2 * GRAIN and workers in (None, 1):  # a tiny call is mostly overhead
+        return entry(None, *arguments)
     threads = thread_count(workers, images * cost)
     if threads == 1 and images * cost < LONGEST_TASK:
         return entry(None, *arguments)
