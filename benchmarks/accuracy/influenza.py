@@ -28,8 +28,9 @@ def views(folder):
         (f"Templates, their {len(kept)} photos", ThroatClassifier(), single, vars(single).values(), photos()[0]),
     ]:
         summary, start = evaluate(recipe, cases, repeats=1).summary, time.perf_counter()
-        recipe.fit(*fit)
-        fitting = time.perf_counter() - start
+        brief = {"epochs": 1} if cases is cohort else {}  # size and speed do not depend on the epochs
+        recipe.set_params(**brief).fit(*fit)
+        fitting = duration(time.perf_counter() - start) + " with `--epochs 1`" * bool(brief)
         recipe.save(folder / "model")
         model = pfdp.load_model(folder / "model")
         verdict = min(timeit.repeat(lambda: model.screen(one, workers=1), number=1, repeat=30))  # noqa: B023
@@ -39,7 +40,7 @@ def views(folder):
                 title,
                 figure(summary, "auroc"),
                 figure(summary, "balanced_accuracy"),
-                duration(fitting),
+                fitting,
                 duration(verdict),
                 size,
             ]
@@ -71,7 +72,7 @@ def fusion(folder):
         [
             name,
             f"{one['auroc']:.3f}",
-            *(one.get(key, "") for key in ("delong_p", "nri", "idi")),
+            *((one[key] or "under 0.0001") if key in one else "" for key in ("delong_p", "nri", "idi")),
             f"{found[True][name]['auroc']:.3f}",
         ]
         for name, one in found[False].items()

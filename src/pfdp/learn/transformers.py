@@ -37,13 +37,13 @@ class _Stateless(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags.requires_fit = False
         return tags
 
-    def _each(self, function: Any, images: Iterable[Source]) -> list[Any]:
+    def _each(self, function: Any, images: Iterable[Source], colour: bool) -> list[Any]:
         size = arguments.pair(self.size, "size")
 
         def read(image: Any) -> Photo:
             if isinstance(image, np.ndarray) and image.dtype.kind == "f":
                 return Photo(cv2.resize(image, size[::-1], interpolation=cv2.INTER_AREA), image.shape[:2])  # type: ignore[arg-type]
-            return read_photo(image, size)
+            return read_photo(image, size, gray=not colour and getattr(image, "ndim", 3) == 2)
 
         return list(
             pool.stream(lambda image: function(read(image)), image_list(images), pool.thread_count(self.workers))
@@ -56,7 +56,8 @@ class _Measuring(_Stateless):
 
     def transform(self, X: Iterable[Source]) -> Array:
         step = self._step()
-        return np.reshape(self._each(step, X), (-1, len(step.names)))
+        colour = not isinstance(step, KazeCells | KazeStrongest) and getattr(step, "colour", True)
+        return np.reshape(self._each(step, X, colour), (-1, len(step.names)))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(self._step().names, object)
@@ -149,7 +150,7 @@ class FilterTransformer(_Stateless):
             "frangi": lambda photo: 255 * frangi(grey(photo.pixels), self.sigma, workers=1),
         }
         arguments.choice(self.kind, "kind", list(filters))
-        return self._each(filters[self.kind], X)
+        return self._each(filters[self.kind], X, self.kind == "gaussian")
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(["image"], object)
