@@ -45,6 +45,7 @@ lint: .venv/deep
 # ONLY=match runs one section. Once every section has results, they replace those in docs/benchmarks.md.
 bench: .venv/bench .venv/deep
 	mkdir -p build/bench
+	$(BIN)/python -m compileall -q src  # as an install would, so that start-up times hold
 	for section in $(or $(ONLY),match kaze lbp filters corners screen interfaces); do \
 		OPENBLAS_NUM_THREADS=1 $(BIN)/pytest benchmarks/bench_$$section.py --benchmark-json=build/bench/$$section.json \
 			--benchmark-quiet --benchmark-max-time=0.5 || exit; \
