@@ -4,9 +4,18 @@ from typing import Any
 
 from pfdp.cli.output import located, printable
 
-_WORDS = {"ppv": "PPV", "npv": "NPV", "fpr": "FPR", "fnr": "FNR", "f1": "F1", "auroc": "AUROC"}
+_WORDS = {
+    "ppv": "PPV",
+    "npv": "NPV",
+    "fpr": "FPR",
+    "fnr": "FNR",
+    "f1": "F1",
+    "auroc": "AUROC",
+    "nri": "NRI",
+    "idi": "IDI",
+    "delong_p": "DeLong p",
+}
 _RUN_METRICS = ("balanced_accuracy", "accuracy", "ppv", "sensitivity", "f1", "kappa", "auroc")
-_WORDS |= {"nri": "NRI", "idi": "IDI", "delong_p": "DeLong p"}
 _SECTIONS = {
     "components": "Components, and the ensemble's gain over each, in the first run",
     "baselines": "Baselines",

@@ -16,7 +16,7 @@ from pfdp.deep.members import Fitted
 from pfdp.deep.networks import Trainer, member
 from pfdp.deep.training import Examples
 from pfdp.features.frames import SIZE, FrameChooser
-from pfdp.features.quality import MOUTH, Checks
+from pfdp.features.quality import THROAT
 from pfdp.input.image import Photo, read_photo
 from pfdp.input.patients import Patient
 from pfdp.kernels.batch import Array
@@ -49,7 +49,7 @@ class PhotoLearner:
         best = [one for one in tried if isinstance(one, Photo)]
         if not best:
             raise ValueError(f"no patient has a readable photo: {tried[0]}")
-        chooser = FrameChooser(Checks("a throat", 80, MOUTH).admitting(best), self.views, self._rater(patients))
+        chooser = FrameChooser(THROAT.admitting(best), self.views, self._rater(patients))
         return chooser, attempts(lambda patient: chooser(patient.frames), patients, self.threads)
 
     def fit(

@@ -37,7 +37,7 @@ _RULES = {
 CHEST = {"brightness": 40, "white": 0.3, "tint": 0.3, "focus": 0.14, "contrast": 0.06, "grain": 0.75, "clutter": 0.8}
 #: Segmentation, not these, decides whether a close-up shows its subject.
 CLOSE_UP = {"brightness": 50, "white": 0.3, "colour": 0.1, "clipped": 0.7, "focus": 0.13, "contrast": 0.07}
-MOUTH = {
+_MOUTH = {
     "brightness": 65, "white": 0.2, "colour": 0.1, "clipped": 0.7, "reddish": 0.7, "focus": 0.16,
     "contrast": 0.11, "grain": 0.75, "black": 0.15, "clutter": 0.65, "flesh": 0.2, "purple": 0.55,
 }  # fmt: skip
@@ -101,3 +101,6 @@ class Checks:
 
     def to_json(self) -> dict[str, Any]:
         return {"subject": self.subject, "min_side": self.min_side, "limits": dict(self.limits)}
+
+
+THROAT = Checks("a throat", 80, _MOUTH)

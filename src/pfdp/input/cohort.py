@@ -75,10 +75,9 @@ def read_cohort(
 
 def _labels(table: Table, column: str) -> list[str | None]:
     """A patient's label may stand on one of the rows only."""
-    filled = [row for row, cell in enumerate(table.column(column)) if cell]
-    part = Table(
-        table.path, {key(column): [table.column(column)[row] for row in filled]}, [table.numbers[row] for row in filled]
-    )
+    texts = table.column(column)
+    filled = [row for row, cell in enumerate(texts) if cell]
+    part = Table(table.path, {key(column): [texts[row] for row in filled]}, [table.numbers[row] for row in filled])
     found = dict(zip(filled, labels_in(part, column), strict=True))
     return [found.get(row) for row in range(len(table))]
 

@@ -124,7 +124,7 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if getattr(self, option) is not None:
                 raise ValueError(f"the option {option} goes {'without' if self.paper else 'with'} paper")
         self.classes_ = np.unique(y)
-        names = [str(one) for one in self.classes_]
+        names = self._class_names()
         if len({*map(key, names)}) < len(names):
             raise ValueError(f"some labels differ only in case or spacing: {names}")
         positive = next((one for one in self.classes_ if one == self.positive), self.positive)
@@ -158,20 +158,20 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Iterable[Source]) -> Array:
         """A label for every image. Only `model_.screen` applies the quality checks."""
-        names = [str(one) for one in self._fitted_classes()]
+        names = self._class_names()
         return np.asarray(self.classes_[[names.index(result.label or "") for result in self._screen(X)]])
 
     def predict_proba(self, X: Iterable[Source]) -> Array:
-        names = [str(one) for one in self._fitted_classes()]
+        names = self._class_names()
         return np.array([[result.probabilities[name] for name in names] for result in self._screen(X)])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         check_is_fitted(self)
         self.model_.save(path)
 
-    def _fitted_classes(self) -> Array:
+    def _class_names(self) -> list[str]:
         check_is_fitted(self)
-        return np.asarray(self.classes_)
+        return [str(one) for one in self.classes_]
 
     def _screen(self, images: Iterable[Source]) -> Sequence[Result]:
         results = list(

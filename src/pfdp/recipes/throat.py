@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pfdp.features.counts import MatchCounts, Probe
-from pfdp.features.quality import MOUTH, Checks
+from pfdp.features.quality import THROAT
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
 from pfdp.kernels.contrast import local_contrast
@@ -44,7 +44,7 @@ class ThroatClassifier(Recipe):
 
     name: ClassVar = "throat"
     size: ClassVar = SIZE
-    checks: ClassVar = Checks("a throat", 80, MOUTH)
+    checks: ClassVar = THROAT
 
     paper: bool = False
     templates: int | None = None
