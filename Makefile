@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 CORE := src/pfdp/_core.pyx $(wildcard src/pfdp/core/*)
+# Tools start each other by name: cython-lint runs pycodestyle.
+export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo test test-deep test-packages test-emulated test-checked lint bench accuracy model clean
 
