@@ -6,6 +6,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
+DRAFTS = ".pfdp-*.part"
+
 
 @contextmanager
 def replacing(path: str | os.PathLike[str], mode: str = "w", drafts: Path | None = None) -> Iterator[IO[Any]]:
@@ -15,7 +17,7 @@ def replacing(path: str | os.PathLike[str], mode: str = "w", drafts: Path | None
     """
     target = Path(path).resolve()
     folder = drafts if drafts and drafts.resolve().parent == target.parent else target.parent
-    draft = folder / f".pfdp-{os.urandom(6).hex()}.part"
+    draft = folder / DRAFTS.replace("*", os.urandom(6).hex())
     text: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
     try:
         file = draft.open(mode, **({} if "b" in mode else text))

@@ -29,3 +29,8 @@ def require(module: str, extra: str, purpose: str) -> Any:
             f"{purpose} needs {error.name}: install pfdp's '{extra}' extra, "
             f'as in pip install ".[{extra}]" from its source folder'
         ) from None
+
+
+def one_line(error: Exception) -> str:
+    """Another library's message, made fit to stand inside one of ours."""
+    return " ".join(str(error).split())[:400] or type(error).__name__

@@ -53,13 +53,13 @@ def test_resume_after_a_signal(command, tmp_path, stop, out):
     assert finishes_as_one_run_would(command, tmp_path, out, "last.jpg") > 280
 
 
-def fill_the_disk(tmp_path):
+def fill_the_disk(tmp_path, words=(*SCREEN, "--out", "r.csv")):
     import resource
 
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
 
-    done = subprocess.run([*SCREEN, "--out", "r.csv"], cwd=tmp_path, preexec_fn=limit, capture_output=True, text=True)
+    done = subprocess.run(words, cwd=tmp_path, preexec_fn=limit, capture_output=True, text=True)
     assert (done.returncode, "Traceback" in done.stderr) == (2, False)
 
 
@@ -88,6 +88,29 @@ def test_resume_refuses_another_model(command, tmp_path):
         in command("screen", "photos", "--model", "m.json", "--out", "r.csv", "--resume", status=2).stderr
     )
     assert finishes_as_one_run_would(command, tmp_path, "r.csv") > 20
+
+
+def test_resume_does_not_trust_a_damaged_result(command, tmp_path):
+    fill_the_disk(tmp_path)
+    [journal] = (tmp_path / "r.csv.resume").iterdir()
+    before, path, after = journal.read_bytes().partition(b'"path": "photos/20.jpg"')
+    journal.write_bytes(before + path + after.replace(b"normal", b"nOrmal", 1))
+    assert finishes_as_one_run_would(command, tmp_path, "r.csv") == 21
+
+
+@pytest.mark.parametrize(
+    ("words", "out"), [(["kaze", "--max-keypoints=5"], "r.npz"), (["kaze"], "r.csv"), (["lbp", "--grid=4"], "r.csv")]
+)
+def test_features_resume(command, tmp_path, words, out):
+    words = ["features", *words, "photos", "--out"]
+    Image.new("L", (50, 50)).save(tmp_path / "photos/1b.png")  # it has no keypoints
+    fill_the_disk(tmp_path, [*SCREEN[:3], *words, out])
+    assert "other options" in command(*words, out, "--resume", "--size=99", status=2).stderr
+    done = command(*words, out, "--resume", status=1)
+    assert 4 < int(done.stderr.splitlines()[-1].split()[0]) < 300
+    command(*words, f"whole-{out}", status=1)
+    assert (tmp_path / out).read_bytes() == (tmp_path / f"whole-{out}").read_bytes()
+    assert not [*tmp_path.glob("*.resume"), *tmp_path.rglob("*.part")]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from pfdp.features.regions import PlaneStatistics, RegionStatistics
 from pfdp.features.vision import cheapest_path
 from pfdp.input.image import read_photo
 from tests import drawings
+from tests.input.scenes import saved
 
 SITES = [(pfdp.segment_tongue, drawings.tongue, "tongue"), (pfdp.segment_eye, drawings.eye, "conjunctiva")]
 sites = pytest.mark.parametrize(("segment", "draw", "name"), SITES)
@@ -38,7 +39,8 @@ def test_drawings(segment, draw, name):
 def test_a_users_mask_is_taken_as_it_is(segment, draw, name):
     image, mask = draw("normal", 3)
     mask = np.roll(mask, 20, axis=0)
-    for given in (mask, np.uint8(mask), np.dstack([mask * np.uint8(128), *[np.uint8(mask) * 0] * 2])):
+    deep = [saved(np.uint16(mask)), saved(np.int32(mask) * 7, "TIFF"), saved(np.float32(mask) * 255, "TIFF")]
+    for given in (mask, *deep, np.uint8(mask), np.dstack([mask * np.uint8(128), *[np.uint8(mask) * 0] * 2])):
         assert dice(segment(pfdp.Masked(image, given))[name], mask) > 0.96
     with pytest.raises(pfdp.Unusable, match="mask is empty"):
         segment(pfdp.Masked(image, mask & False))

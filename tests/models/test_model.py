@@ -1,6 +1,7 @@
 import io
 import json
 import os
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -95,3 +96,8 @@ def test_files_that_are_no_models(content, tmp_path):
     (tmp_path / "m.json").write_bytes(content)
     with pytest.raises(pfdp.ModelError, match="damaged, or no pfdp model"):
         pfdp.load_model(tmp_path / "m.json")
+
+
+def test_a_model_too_large_to_open_cannot_be_made():
+    with pytest.raises(ValueError, match="at most 4096"):
+        replace(pfdp.paper_rule(PATCHES), size=(5000, 256))

@@ -1,12 +1,14 @@
 """Rows of numbers for each image, written as CSV or NPZ with flat memory."""
 
+import io
+import json
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import click
 import numpy as np
@@ -14,6 +16,7 @@ import numpy as np
 from pfdp.atomic import replacing
 from pfdp.cli import options, output
 from pfdp.cli.cluster import connected
+from pfdp.cli.journal import Journal, resume_folder
 from pfdp.errors import ImageError
 from pfdp.input.travel import portable
 from pfdp.kernels.batch import Array
@@ -28,22 +31,24 @@ Outcome: TypeAlias = tuple[str, Arrays | str]
 def export(
     extract: Callable[[str], Arrays],
     layout: Arrays,
+    job: str,
     paths: Sequence[str],
     out: Path,
+    resume: bool,
     workers: int | None,
     scheduler: str | None,
     headings: Sequence[str] | None = None,
 ) -> None:
     """Write `extract(path)` for every image, and exit. `layout` is a result, for its types and widths."""
-    problems = 0
+    problems, attempt = 0, partial(_attempt, extract)
 
-    def outcomes() -> Iterable[Outcome]:
-        nonlocal problems
-        attempt, images = partial(_attempt, extract), options.images_in(paths)
+    def work(images: Iterable[str]) -> Iterator[Outcome]:
         if executor:
-            found = stream_on(executor, attempt, map(portable, images))
-        else:
-            found = pool.stream(attempt, images, pool.thread_count(workers))
+            return stream_on(executor, attempt, map(portable, images))
+        return pool.stream(attempt, images, pool.thread_count(workers))
+
+    def told(found: Iterable[Outcome]) -> Iterator[Outcome]:
+        nonlocal problems
         for path, result in output.progress(found, lambda: sum(1 for _ in options.images_in(paths))):
             if isinstance(result, str):
                 problems += 1
@@ -51,12 +56,36 @@ def export(
             yield path, result
 
     as_csv = options.ending(out, "--out", ["csv", "npz"]) == "csv"
-    with connected(scheduler) as executor, replacing(out, "w" if as_csv else "wb") as file:
-        if as_csv:
-            _write_csv(file, outcomes(), headings or _headings(layout))
-        else:
-            _write_npz(file, outcomes(), layout, out.resolve().parent)
+    with connected(scheduler) as executor, resume_folder(out) as folder:
+        journal = Journal(folder, job, resume)
+        found: Any = journal.results(options.images_in(paths), work, _packed, partial(_unpacked, layout))
+        with replacing(out, "w" if as_csv else "wb", drafts=folder) as file, closing(found):
+            if as_csv:
+                _write_csv(file, told(found), headings or _headings(layout))
+            else:
+                _write_npz(file, told(found), layout, folder)
+    if journal.reused:
+        click.echo(f"{journal.reused} images were done before the interruption", err=True)
     sys.exit(int(problems > 0))
+
+
+def _packed(outcome: Outcome) -> bytes:
+    """A line with the path and the problem or the number of rows, then the arrays."""
+    path, result = outcome
+    if isinstance(result, str):
+        return json.dumps(outcome).encode()
+    arrays = [*result.values()]
+    return b"".join([json.dumps([path, len(arrays[0])]).encode(), b"\n", *(array.tobytes() for array in arrays)])
+
+
+def _unpacked(layout: Arrays, packed: bytes) -> Outcome:
+    path, rows = json.loads((file := io.BytesIO(packed)).readline())
+    if isinstance(rows, str):
+        return path, rows
+    arrays = {name: np.empty((rows, *like.shape[1:]), like.dtype) for name, like in layout.items()}
+    for array in arrays.values():
+        file.readinto(array.data)
+    return path, arrays
 
 
 def _attempt(extract: Callable[[str], Arrays], path: str) -> Outcome:

@@ -28,13 +28,15 @@ def _kind(function: Callable[..., None]) -> click.Command:
         options.paths,
         click.option("--out", required=True, type=options.OUTPUT, help="A .csv or .npz file."),
         click.option("--size", type=options.Numbers(), metavar="N|HxW", help="Resize each image first."),
+        options.resume,
         options.workers,
         options.scheduler,
     ]
 
     @wraps(function)
     def command(**given: Any) -> None:
-        function({name: given.pop(name) for name in ("paths", "out", "workers", "scheduler")}, **given)
+        where = {name: given.pop(name) for name in ("paths", "out", "resume", "workers", "scheduler")}
+        function(where | {"job": f"{function.__name__} {sorted(given.items())}"}, **given)
 
     for decorate in shared:
         decorate(command)
@@ -86,13 +88,7 @@ def lbp(where: dict[str, Any], size: Any, colour: bool, **chosen: Any) -> None:
     def measure(image: Array) -> Arrays:
         return {"histogram": pfdp.lbp_histogram(image, workers=1, **options.given(**chosen))[None]}
 
-    _export(
-        measure,
-        not colour,
-        size,
-        arguments.pair(chosen["grid"], "grid"),
-        **where,
-    )
+    _export(measure, not colour, size, arguments.pair(chosen["grid"], "grid"), **where)
 
 
 @_kind
@@ -112,5 +108,6 @@ def matches(where: dict[str, Any], size: Any, patches: str, **chosen: Any) -> No
         if "roi" in chosen
         else arguments.pair(chosen.get("window", 2), "window")
     )
+    where["job"] += repr(templates)  # the patches may have been edited
     headings = [f"count_{name}" for name in named]
     _export(measure, False, size, least, **where, headings=headings)

@@ -1,13 +1,14 @@
 """`pfdp fit`."""
 
 import sys
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import click
 
 from pfdp.cli import options, output
+from pfdp.cli.journal import resume_folder
 from pfdp.cli.recipes import make_recipe, recipe_options
 from pfdp.recipes import RECIPES
 
@@ -21,16 +22,11 @@ def fit(name: str, data: str, out: Path, label: str, **chosen: Any) -> None:
     """Fit a recipe on DATA: a folder with a subfolder for each class, or a table of path, label and group."""
     options.require_safe_output(out)
     recipe = make_recipe(name, chosen)
-    checkpoints = out.with_name(f"{out.name}.resume")
-    if resumes := "checkpoints" in recipe.get_params():
-        recipe.set_params(checkpoints=checkpoints)
-    problems = recipe.fit_data(data, label)
-    recipe.save(out)
-    if resumes and checkpoints.is_dir():
-        for checkpoint in [*checkpoints.glob("*.checkpoint"), *checkpoints.glob(".pfdp-*.part")]:
-            checkpoint.unlink()
-        with suppress(OSError):  # it holds something that is not ours
-            checkpoints.rmdir()
+    with ExitStack() as stack:
+        if "checkpoints" in recipe.get_params():
+            recipe.set_params(checkpoints=stack.enter_context(resume_folder(out, "*.checkpoint")))
+        problems = recipe.fit_data(data, label)
+        recipe.save(out)
     about = recipe.model_.about
     lines = [f"left out {output.located(one.name, one.problem)}" for one in problems]
     lines += [f"left out the column {name!r}: {why}" for name, why in about.get("columns left out", {}).items()]

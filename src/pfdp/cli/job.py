@@ -1,5 +1,6 @@
 """One run of screening: its results, their outputs and its summary."""
 
+import json
 import sys
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +13,7 @@ import click
 from pfdp.atomic import replacing
 from pfdp.cli import output
 from pfdp.cli.cluster import connected
-from pfdp.cli.journal import Journal
+from pfdp.cli.journal import Journal, resume_folder
 from pfdp.models.file import fingerprint
 from pfdp.models.model import Result
 from pfdp.runtime import pool
@@ -37,6 +38,13 @@ def run(
             tally[result.label] += 1
             yield result
 
+    def packed(result: Result) -> bytes:
+        return output.json_line(result).encode()
+
+    def unpacked(line: bytes) -> Any:
+        fields = json.loads(line).items()
+        return model.result_type(**{name: tuple(one) if isinstance(one, list) else one for name, one in fields})
+
     with ExitStack() as stack:
         executor = stack.enter_context(connected(scheduler))
 
@@ -44,9 +52,12 @@ def run(
             return model.iter_screen(some, workers=workers, executor=executor)
 
         page = report and stack.enter_context(replacing(report))
-        journal = out and stack.enter_context(Journal(out, fingerprint(model), resume))
-        file = stack.enter_context(replacing(out, drafts=journal.folder)) if out and journal else sys.stdout
-        results: Any = journal.results(model.result_type, sources(), screen) if journal else screen(sources())
+        journal, file = None, sys.stdout
+        if out:
+            folder = stack.enter_context(resume_folder(out))
+            journal = Journal(folder, fingerprint(model), resume)
+            file = stack.enter_context(replacing(out, drafts=folder))
+        results: Any = journal.results(sources(), screen, packed, unpacked) if journal else screen(sources())
         rows = written(file, stack.enter_context(closing(results)))
         if page:
             from pfdp.cli.report import write_screening

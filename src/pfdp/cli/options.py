@@ -32,6 +32,7 @@ class Numbers(click.ParamType):  # type: ignore[type-arg, unused-ignore]
 paths = click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, readable=False))
 workers = click.option("--workers", type=click.IntRange(1), help="Threads to use.  [default: all cores]")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+resume = click.option("--resume", is_flag=True, help="Finish an interrupted job with the same --out.")
 window = click.option("--window", type=Numbers(), metavar="N|HxW", help="Window size.  [default: 2]")
 OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
 

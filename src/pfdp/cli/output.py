@@ -50,19 +50,22 @@ def csv_line(row: Sequence[Any]) -> str:
 
 
 def write_csv(file: IO[str], model: Any, results: Iterable[Any]) -> Iterator[Result]:
-    per_patient = getattr(model, "per_patient", False)
-    names = [] if per_patient else model.counted
-    more = ["group", "views"] if per_patient else [f"count_{name}" for name in names]
+    names = [] if model.per_patient else model.counted
+    more = ["group", "views"] if model.per_patient else [f"count_{name}" for name in names]
     file.write(csv_line(["path", "label", "score", "problem", *more]))
     for result in results:
-        cells = [result.group, len(result.frames)] if per_patient else map(result.counts.get, names)
+        cells = [result.group, len(result.frames)] if model.per_patient else map(result.counts.get, names)
         file.write(csv_line([result.path, result.label, result.score, result.problem, *cells]))
         yield result
 
 
+def json_line(result: Result) -> str:
+    return json.dumps({field.name: getattr(result, field.name) for field in fields(result)}) + "\n"
+
+
 def write_jsonl(file: IO[str], model: Model, results: Iterable[Result]) -> Iterator[Result]:
     for result in results:
-        file.write(json.dumps({field.name: getattr(result, field.name) for field in fields(result)}) + "\n")
+        file.write(json_line(result))
         yield result
 
 
@@ -74,7 +77,7 @@ def write_table(file: IO[str], model: Model, results: Iterable[Result]) -> Itera
         from tqdm import tqdm
 
         write = tqdm.write  # keeps the progress bar below the rows
-    write(f"{'label':<{width}}  score  {'patient' if hasattr(model, 'per_patient') else 'path'}", file=file)
+    write(f"{'label':<{width}}  score  {'patient' if model.per_patient else 'path'}", file=file)
     for result in results:
         if result.problem:
             line = f"{'problem':<{width}}      -  {located(result.name, result.problem)}"

@@ -30,7 +30,7 @@ class Picture:
 
 def illustrator(model: Any, sources: Iterable[Any]) -> tuple[Callable[[Any], list[Picture]], str]:
     """What draws a result's pictures, and a note on them."""
-    if not hasattr(model, "per_patient"):
+    if not model.per_patient:
         masked = {name_of(source): source for source in sources if isinstance(source, Masked)}
         return lambda result: pictures_of(masked.get(result.path, _again(result.path)), model, result), ""
     try:

@@ -28,7 +28,7 @@ from pfdp.recipes.throat_rule import paper_rule
 @click.option("--out", type=options.OUTPUT, help="Write results to a .csv or .jsonl file.")
 @click.option("--format", "style", type=click.Choice(list(output.WRITERS)), help="Format of the results.")
 @options.report
-@click.option("--resume", is_flag=True, help="Finish an interrupted job with the same --out.")
+@options.resume
 @options.workers
 @options.scheduler
 def screen(
@@ -68,7 +68,7 @@ def screen(
 
 
 def _sources(model: Any, paths: Sequence[str]) -> Callable[[], Iterable[Any]]:
-    if hasattr(model, "per_patient"):
+    if model.per_patient:
         patients = [patient for path in paths for patient in model.patients(path)]
         return lambda: patients
     if len(paths) > 1 or not is_table(paths[0]):

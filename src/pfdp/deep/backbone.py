@@ -12,6 +12,7 @@ import timm
 import torch
 from torch import Tensor, nn
 
+from pfdp.errors import one_line
 from pfdp.learn.export import OPSETS, graph_bytes
 
 Weights = str | os.PathLike[str] | None
@@ -32,7 +33,7 @@ class Backbone(nn.Module):
         try:
             net: Any = timm.create_model(name, pretrained=not blank, num_classes=0, **source)
         except Exception as error:  # the hub, the file readers and timm share no error type
-            cause = " ".join(str(error).split())[:300]
+            cause = one_line(error)
             raise ValueError(f"cannot load the network {name}: {cause} (--weights takes a local file)") from None
         self.net = net.to(memory_format=torch.channels_last)
         self.architecture: str = net.pretrained_cfg["architecture"]

@@ -23,6 +23,8 @@ class Features:
     kind: ClassVar[str]
     #: Whether the photo is read as grey.
     gray = False
+    #: Whether the step needs RGB. One that does not takes grey pixels as they are.
+    colour = True
 
     @cached_property
     def names(self) -> Sequence[str]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pfdp.errors import require
+from pfdp.errors import one_line, require
 from pfdp.kernels.batch import Array
 
 #: To load a graph, and again for its first run. Each megabyte of graph adds a second.
@@ -40,7 +40,7 @@ class Network:
             with self._deadline(lambda: options.set_load_cancellation_flag(True)):
                 self._session = runtime.InferenceSession(graph, options, ["CPUExecutionProvider"], enable_fallback=0)
         except Exception as error:  # its errors share no base class
-            raise ValueError(f"its network cannot be loaded ({_brief(error)})") from None
+            raise ValueError(f"its network cannot be loaded ({one_line(error)})") from None
         self._names = [one.name for one in self._session.get_inputs()]
         self.input_shapes: list[Any] = [one.shape for one in self._session.get_inputs()]
         self.output_shape: list[Any] = self._session.get_outputs()[-1].shape
@@ -52,7 +52,7 @@ class Network:
             with nullcontext() if self._proven else self._deadline(lambda: setattr(options, "terminate", True)):
                 outputs: list[Array] = self._session.run(None, dict(zip(self._names, inputs, strict=True)), options)
         except Exception as error:
-            raise ValueError(f"the model's network failed ({_brief(error)})") from None
+            raise ValueError(f"the model's network failed ({one_line(error)})") from None
         self._proven, last = True, outputs[-1]
         if not (isinstance(last, np.ndarray) and last.ndim == 2 and last.size and np.isfinite(last).all()):
             raise ValueError("the model's network gives no table of finite numbers")
@@ -72,7 +72,3 @@ class Network:
 
     def __reduce__(self) -> tuple[type[Network], tuple[bytes]]:
         return Network, (self.graph,)
-
-
-def _brief(error: Exception) -> str:
-    return " ".join(str(error).split())[:200]

@@ -47,7 +47,7 @@ def _enlarged(mask: Array, photo: Photo) -> Array:
 
 def _checked(photo: Photo) -> Photo:
     if photo.mask is not None and photo.mask.sum() < 20:
-        raise Unusable("its mask is empty or nearly so; a 16-bit mask needs 65535, not 1, inside the region")
+        raise Unusable("its mask is empty or nearly so; the region should be white on black")
     if (
         photo.mask is not None
         and not photo.mask.all()

@@ -37,6 +37,7 @@ class KazeCells(Features):
     """Upright descriptors of `point_size` on a dense grid, averaged over `pooled` x `pooled` points in each cell."""
 
     kind: ClassVar = "kaze-cells"
+    colour = False
     grid: int = 4
     pooled: int = 3
     point_size: float = 4
@@ -60,6 +61,7 @@ class KazeStrongest(Features):
     """The descriptors of the `count` strongest keypoints end to end, with zeros for those that are missing."""
 
     kind: ClassVar = "kaze-strongest"
+    colour = False
     count: int = 32
     mirrored: bool = False
 

@@ -28,10 +28,13 @@ _HDR_TRANSFERS = (16, 18)
 _CODED_SPACE = re.compile(rb"colrnclx\0(.)\0(.)|\0\0\0\x04cICP(.)(.)", re.DOTALL)
 
 
-def eight_bit(image: Image.Image) -> Image.Image:
-    """Mode L, RGB or CMYK, in the file's own colour space. Transparency is laid over black."""
+def eight_bit(image: Image.Image, stretch: bool = False) -> Image.Image:
+    """Mode L, RGB or CMYK, in the file's own colour space. Transparency is laid over black.
+
+    With `stretch`, a deeper grey image's highest value is white, so that a mask of 0 and 1 survives.
+    """
     if image.mode[0] in "IF":
-        return _scale_grey(image)
+        return _scale_grey(image, stretch)
     if image.has_transparency_data:
         grey = image.mode in ("1", "L", "LA")
         premultiplied = image.convert("LA" if grey else "RGBA").convert("La" if grey else "RGBa")
@@ -41,10 +44,11 @@ def eight_bit(image: Image.Image) -> Image.Image:
     return image.convert("L" if image.mode == "1" else "RGB")
 
 
-def _scale_grey(image: Image.Image) -> Image.Image:
+def _scale_grey(image: Image.Image, stretch: bool) -> Image.Image:
     values = np.asarray(image)
     tags = getattr(image, "tag_v2", {})
     white = 1 if image.mode == "F" else 2 ** min(tags.get(ExifTags.Base.BitsPerSample, (16,))[0], 16) - 1
+    white = (float(values.max()) or white) if stretch else white
     if not 0 <= values.min() <= values.max() <= white:
         raise ImageError(f"its values span {values.min()} to {values.max()}, outside 0 to {white}")
     grey = (values * np.float32(255 / white) + np.float32(0.5)).astype(np.uint8)

@@ -5,7 +5,7 @@ from typing import IO, Any
 import numpy as np
 from PIL import Image
 
-from pfdp.errors import ImageError, require
+from pfdp.errors import ImageError, one_line, require
 from pfdp.kernels.batch import Array
 
 
@@ -27,7 +27,7 @@ def read_dicom(file: IO[bytes]) -> Image.Image:
     try:
         stored = pixels.pixel_array(data, index=0)
     except RuntimeError as error:  # pydicom names the decoders that would serve
-        raise ImageError(" ".join(str(error).split())) from None
+        raise ImageError(one_line(error)) from None
     if data.PhotometricInterpretation == "PALETTE COLOR":
         colours = pixels.apply_color_lut(stored, data)[..., :3]
         return _eight_bit(colours / np.iinfo(colours.dtype).max)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
-from pfdp.errors import ImageError, MissingExtraError
+from pfdp.errors import ImageError, MissingExtraError, one_line
 from pfdp.input import colour, dicom, formats
 from pfdp.kernels import arguments
 from pfdp.kernels.arguments import Pair
@@ -73,7 +73,7 @@ def read_image(source: File, size: Pair | None = None, *, gray: bool = False) ->
     return pixels if pixels.flags.writeable else pixels.copy()
 
 
-def read_photo(source: Source, size: Pair | None = None, *, gray: bool = False) -> Photo:
+def read_photo(source: Source, size: Pair | None = None, *, gray: bool = False, stretch: bool = False) -> Photo:
     """`read_image` with the original size. It also takes pixels that are in memory, and may not copy them."""
     wanted = None if size is None else arguments.pair(size, "size")
     if wanted and math.prod(wanted) > MAX_PIXELS:
@@ -95,8 +95,8 @@ def read_photo(source: Source, size: Pair | None = None, *, gray: bool = False) 
         with ExitStack() as stack:
             if isinstance(source, Image.Image):
                 source.load()
-                return _render(source, b"", wanted, gray)
-            return replace(_from_file(_as_file(source, stack), wanted, gray), name=name_of(source))
+                return _render(source, b"", wanted, gray, stretch)
+            return replace(_from_file(_as_file(source, stack), wanted, gray, stretch), name=name_of(source))
     except Exception as error:  # Pillow's plug-ins fail in every way on damaged files
         raise ImageError(f"{name_of(source) or 'the image'}: {_cause(error)}") from error
 
@@ -109,7 +109,7 @@ def name_of(source: object) -> str | None:
 
 
 def _with_mask(photo: Photo, mask: Picture | NDArray[np.bool_]) -> Photo:
-    drawn = read_photo((mask != 0) * np.uint8(255) if isinstance(mask, np.ndarray) else mask).pixels
+    drawn = read_photo((mask != 0) * np.uint8(255) if isinstance(mask, np.ndarray) else mask, stretch=True).pixels
     name = name_of(mask) or "the mask"
     if not math.isclose(drawn.shape[0] / drawn.shape[1], photo.original[0] / photo.original[1], rel_tol=0.03):
         raise ImageError(f"{name}: a mask of {drawn.shape[:2]} pixels does not fit a photo of {photo.original}")
@@ -131,7 +131,7 @@ def _cause(error: Exception) -> str:
         return "it has more pixels than Pillow opens in this format; save it as JPEG or PNG"
     if isinstance(error, ImageError | MissingExtraError):
         return str(error)
-    return f"the file is truncated or damaged ({' '.join(str(error).split()) or type(error).__name__})"
+    return f"the file is truncated or damaged ({one_line(error)})"
 
 
 def _as_file(source: File, stack: ExitStack) -> IO[bytes]:
@@ -145,7 +145,7 @@ def _as_file(source: File, stack: ExitStack) -> IO[bytes]:
     return source if getattr(source, "seekable", bool)() and source.tell() == 0 else io.BytesIO(source.read())
 
 
-def _from_file(file: IO[bytes], wanted: tuple[int, int] | None, gray: bool) -> Photo:
+def _from_file(file: IO[bytes], wanted: tuple[int, int] | None, gray: bool, stretch: bool) -> Photo:
     header = file.read(formats.HEADER_BYTES)
     file.seek(0)
     kind = formats.identify(header)
@@ -162,7 +162,7 @@ def _from_file(file: IO[bytes], wanted: tuple[int, int] | None, gray: bool) -> P
         draft = image.draft(None, (math.ceil(width * _DRAFT_MARGIN), math.ceil(height * _DRAFT_MARGIN)))
         box = draft[1] if draft else None
     formats.decode(image)
-    return _render(image, header, wanted, gray, box, stored if box else None)
+    return _render(image, header, wanted, gray, stretch, box, stored if box else None)
 
 
 def _require_readable(height: int, width: int) -> None:
@@ -199,6 +199,7 @@ def _render(
     header: bytes,
     wanted: tuple[int, int] | None,
     gray: bool,
+    stretch: bool = False,
     box: tuple[float, float, float, float] | None = None,
     stored: tuple[int, int] | None = None,
 ) -> Photo:
@@ -206,7 +207,7 @@ def _render(
     exif = _exif(source)
     orientation = _orientation(exif)
     width, height = stored or source.size
-    image = colour.eight_bit(source)
+    image = colour.eight_bit(source, stretch)
     if image.mode == "CMYK":  # inks do not average as colours do
         image, source = colour.to_srgb(image, source, header, exif), Image.Image()
     if wanted:

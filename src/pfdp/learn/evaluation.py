@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,15 +13,14 @@ from pfdp.input.cohort import Cohort
 from pfdp.input.image import Photo, name_of
 from pfdp.input.labelled import Labelled, ordered_classes, read_labelled
 from pfdp.kernels import arguments
+from pfdp.kernels.batch import Array
 from pfdp.learn.baselines import baselines
 from pfdp.learn.copies import near_copy_groups
-from pfdp.learn.folds import describe, required_folds
+from pfdp.learn.folds import Progress, out_of_fold, required_folds
 from pfdp.learn.patients import evaluate_patients
 from pfdp.learn.recipe import attempts
 from pfdp.learn.verdicts import Evaluation, truth_of
 from pfdp.models.model import Model, Result
-
-Progress = Callable[[Sequence[Any]], Iterable[Any]]
 
 
 def evaluate(
@@ -43,7 +41,7 @@ def evaluate(
     """
     folds = arguments.whole(folds, "folds", 2)
     repeats = None if repeats is None else arguments.whole(repeats, "repeats", 1, 1000)
-    if getattr(subject, "per_patient", False):
+    if subject.per_patient:
         return evaluate_patients(subject, data, label, folds, repeats, seed, workers, progress)
     data = data if isinstance(data, Labelled) else read_labelled(data, label)  # type: ignore[arg-type]
     repeats = repeats or 3
@@ -56,24 +54,24 @@ def evaluate(
         raise ValueError(f"no image can be used; the first has this problem: {read[0]}")
     groups = -1 - np.arange(len(read))
     groups[usable] = near_copy_groups(photos, data.groups and np.array(data.groups)[usable], workers=workers)
-    unread = [Result(name_of(image), problem=str(one)) for image, one in zip(data.images, read, strict=True)]
 
-    def screen(model: Model, rows: Iterable[int], results: list[Result]) -> None:
-        for row, result in zip(rows, model.screen([photos[row] for row in rows], workers=workers), strict=True):
-            results[usable[row]] = replace(result, path=unread[usable[row]].path)
+    def judge(train: Array, test: Array) -> list[Result]:
+        recipe = clone(subject).set_params(positive=classes[1] if len(classes) == 2 else subject.positive)
+        labels = np.array(classes)[truth[usable[train]]]
+        model: Model = recipe.fit([photos[row] for row in train], labels, groups[usable[train]]).model_
+        return model.screen([photos[row] for row in test], workers=workers)
 
     if isinstance(subject, Model):
-        runs, method = [unread], "the model as it is"
-        screen(subject, range(len(photos)), unread)
+        judged, method = [subject.screen(photos, workers=workers)], "the model as it is"
     else:
-        runs = [list(unread) for _ in range(repeats)]
         shuffles = [required_folds(truth[usable], groups[usable], folds, seed + n, classes) for n in range(repeats)]
-        for run, train, test in progress(
-            [(run, *fold) for run, one in zip(runs, shuffles, strict=True) for fold in one]
-        ):
-            recipe = clone(subject).set_params(positive=classes[1] if len(classes) == 2 else subject.positive)
-            labels = np.array(classes)[truth[usable[train]]]
-            screen(recipe.fit([photos[row] for row in train], labels, groups[usable[train]]).model_, test, run)
-        method = describe(shuffles)
+        judged, method = out_of_fold(judge, shuffles, progress)
+    runs = [
+        [
+            replace(next(results), path=name) if isinstance(one, Photo) else Result(name, problem=one)
+            for name, one in zip(map(name_of, data.images), read, strict=True)
+        ]
+        for results in map(iter, judged)
+    ]
     beside = {"baselines": baselines(photos, truth[usable], groups[usable], folds, seed)}
     return Evaluation(method, classes, truth, groups, runs, data.images, beside)

@@ -1,15 +1,18 @@
 """Folds that never split a group."""
 
 import warnings
-from collections.abc import Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold
+from sklearn.utils.class_weight import compute_sample_weight
 
 from pfdp.kernels.batch import Array
 
 Folds: TypeAlias = list[tuple[Array, Array]]
+Progress: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]
+R = TypeVar("R")
 
 
 def group_folds(truth: Array, groups: Array, folds: int, seed: int) -> Folds:
@@ -28,8 +31,7 @@ def group_folds(truth: Array, groups: Array, folds: int, seed: int) -> Folds:
 
 def balance(truth: Array) -> Array:
     """Weights with a mean of 1 that give every class the same total."""
-    _, index, sizes = np.unique(truth, return_inverse=True, return_counts=True)
-    return np.asarray(len(truth) / (len(sizes) * sizes[index]))
+    return np.asarray(compute_sample_weight("balanced", truth))
 
 
 def required_folds(truth: Array, groups: Array, folds: int, seed: int, classes: Sequence[str]) -> Folds:
@@ -43,6 +45,13 @@ def required_folds(truth: Array, groups: Array, folds: int, seed: int, classes: 
     return splits
 
 
-def describe(shuffles: Sequence[Folds]) -> str:
+def out_of_fold(
+    judge: Callable[[Array, Array], Iterable[R]], shuffles: Sequence[Folds], progress: Progress
+) -> tuple[list[list[R]], str]:
+    """For each shuffle, what `judge(train, test)` says of each row when it is tested; and the method in words."""
+    runs: list[dict[int, R]] = [{} for _ in shuffles]
+    for run, train, test in progress([(run, *fold) for run, one in zip(runs, shuffles, strict=True) for fold in one]):
+        run.update(zip(test, judge(train, test), strict=True))
     mean = f", mean of {len(shuffles)} shuffles" * (len(shuffles) > 1)
-    return f"{len(shuffles[0])}-fold cross-validation over groups{mean}"
+    method = f"{len(shuffles[0])}-fold cross-validation over groups{mean}"
+    return [[run[row] for row in range(len(run))] for run in runs], method

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from pfdp.kernels.batch import Array
 from pfdp.learn.baselines import baselines
 from pfdp.learn.comparison import compare
 from pfdp.learn.copies import near_copy_groups
-from pfdp.learn.folds import describe, required_folds
+from pfdp.learn.folds import Progress, out_of_fold, required_folds
 from pfdp.learn.recipe import attempts
 from pfdp.learn.verdicts import Evaluation, truth_of
 from pfdp.models.patients import PatientModel
@@ -39,7 +39,7 @@ def evaluate_patients(
     repeats: int | None,
     seed: int,
     workers: int | None,
-    progress: Callable[[Sequence[Any]], Iterable[Any]],
+    progress: Progress,
 ) -> Evaluation:
     fitted = isinstance(subject, PatientModel)
     if not isinstance(data, Cohort):
@@ -50,20 +50,17 @@ def evaluate_patients(
     best = attempts(lambda patient: FrameChooser(None)(patient.frames), patients, workers)
     views = [own if isinstance(own, list) else [] for own in best]
     groups, notes = linked_patients(views, workers), {}
+
+    def judge(train: Array, test: Array) -> Any:
+        model = clone(subject).fit(data, train, groups[train]).model_
+        return model.screen([patients[row] for row in test], workers=workers)
+
     if fitted:
         runs, method = [subject.screen(patients, workers=workers)], "the model as it is"
     else:
-        shuffles = [
-            required_folds(truth, groups, folds, seed + n, classes) for n in range(repeats or (1 if any(views) else 3))
-        ]
-        runs, method = [list[Any]([None] * len(patients)) for _ in shuffles], describe(shuffles)
-        for run, train, test in progress(
-            [(run, *fold) for run, one in zip(runs, shuffles, strict=True) for fold in one]
-        ):
-            model = clone(subject).fit(data, train, groups[train]).model_
-            for row, result in zip(test, model.screen([patients[row] for row in test], workers=workers), strict=True):
-                run[row] = result
-        notes = {"left_out": data.left_out}
+        repeats = repeats or (1 if any(views) else 3)
+        shuffles = [required_folds(truth, groups, folds, seed + n, classes) for n in range(repeats)]
+        (runs, method), notes = out_of_fold(judge, shuffles, progress), {"left_out": data.left_out}
     judged = [row for row, result in enumerate(runs[0]) if result.label is not None]
     parts = (
         {name: np.array([runs[0][row].components[name] for row in judged]) for name in runs[0][judged[0]].components}

@@ -84,6 +84,7 @@ def measured(truth: Array, chosen: Array, chances: Array, folds: int) -> dict[st
 class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Images are paths, bytes or uint8 arrays. After `fit`, `model_` screens and saves."""
 
+    per_patient: ClassVar = False
     name: ClassVar[str]
     size: ClassVar[tuple[int, int]]
     checks: ClassVar[Checks]

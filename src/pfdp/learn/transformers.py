@@ -56,8 +56,7 @@ class _Measuring(_Stateless):
 
     def transform(self, X: Iterable[Source]) -> Array:
         step = self._step()
-        colour = not isinstance(step, KazeCells | KazeStrongest) and getattr(step, "colour", True)
-        return np.reshape(self._each(step, X, colour), (-1, len(step.names)))
+        return np.reshape(self._each(step, X, step.colour), (-1, len(step.names)))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(self._step().names, object)

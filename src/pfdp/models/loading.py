@@ -7,9 +7,8 @@ from typing import Any
 
 from pfdp.errors import ModelError
 from pfdp.features.quality import Checks
-from pfdp.kernels import arguments
 from pfdp.models import file
-from pfdp.models.model import MAX_SIDE, Model
+from pfdp.models.model import Model, checked_size
 
 BUNDLED = {"throat": Path(__file__).with_name("throat.json")}
 # A file names its parts by kind alone, so it can build nothing but these.
@@ -52,9 +51,7 @@ def load_model(name: str | os.PathLike[str]) -> Any:
 
 
 def _model(content: dict[str, Any]) -> Model:
-    size = arguments.pair(content.pop("size"), "size")
-    if max(size) > MAX_SIDE:
-        raise ValueError(f"a model's size is at most {MAX_SIDE} a side, not {size}")
+    size = checked_size(content.pop("size"))
     features, decision = (_part(content.pop(key), size) for key in ("features", "decision"))
     checks, classes = content.pop("checks"), tuple(content.pop("classes"))
     model = Model(size, features, decision, classes, checks=None if checks is None else Checks(**checks), **content)

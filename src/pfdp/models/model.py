@@ -48,6 +48,7 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    per_patient = False
     result_type = Result
 
     size: tuple[int, int]
@@ -63,6 +64,7 @@ class Model:
 
     def __post_init__(self) -> None:
         arguments.number(self.threshold, "the threshold", 1e-300, 1)
+        checked_size(self.size)
         if self.decision.inputs != len(self.features.names):
             raise ValueError(f"the decision takes {self.decision.inputs} values, not {len(self.features.names)}")
         names = {name for name in self.classes if isinstance(name, str)}
@@ -129,6 +131,7 @@ class Model:
             self.checks.problem(Photo(photo.pixels, (self.checks.min_side,) * 2))
         with suppress(Unusable):
             self.conclude(None, self.features(photo))
+        self.conclude(None, np.zeros(self.decision.inputs))  # a blank photo may not get as far as the decision
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as one file, atomically."""
@@ -137,6 +140,13 @@ class Model:
     def to_json(self) -> dict[str, Any]:
         keys = ("about", "classes", "size", "checks", "features", "decision", "threshold")
         return {key: getattr(self, key) for key in keys}
+
+
+def checked_size(size: Any) -> tuple[int, int]:
+    sides = arguments.pair(size, "size")
+    if max(sides) > MAX_SIDE:
+        raise ValueError(f"a model's size is at most {MAX_SIDE} a side, not {sides}")
+    return sides
 
 
 def _is_one(sources: object) -> bool:

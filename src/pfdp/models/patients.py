@@ -141,4 +141,6 @@ class PatientModel:
         model = cls(tuple(data.pop("classes")), columns, chooser, folds, **data)
         blank = [Photo(np.zeros((*SIZE, 3), np.uint8), SIZE)] * bool(chooser)
         model._scores(blank, encode(columns, dict.fromkeys(model.kinds)), 1)  # parts that do not fit fail now
+        if chooser:
+            chooser.rate(blank[0])
         return model
