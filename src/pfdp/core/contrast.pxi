@@ -2,6 +2,8 @@
 
 cdef enum:
     REACH = 4  # the widest step of the smoothing
+    HALO = 1 + 2 + REACH  # how far all its steps reach together
+    BAND_PIXELS = 65536  # at half size, so that a band's planes stay in the second-level cache
     CHROMA_ZERO = 4080  # keeps the colour differences unsigned
 
 
@@ -80,25 +82,70 @@ cdef void amplify(
         out[at] = min(max(level, 0), 255)
 
 
-cdef int contrast_item(Crew* crew, const void* options, Item item) noexcept nogil:
-    cdef const int64_t* gains = <const int64_t*>options
-    cdef Py_ssize_t rows = item.out.rows, cols = item.out.cols, size = rows * cols, channel
+cdef struct Contrast:
+    View image, out
+    const int64_t* gains
+    Py_ssize_t band  # the most rows at a time
+    int64_t light  # summed over the image; left at 0 if that is one band
+
+
+cdef int add_light(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    cdef Contrast* job = <Contrast*>argument
+    cdef Py_ssize_t row, at, pitch = round_up(job.image.cols, LANES)
     cdef Scratch scratch = Scratch(NULL, False)
-    cdef uint16_t* planes = <uint16_t*>take(&scratch, 6 * size)
-    cdef uint16_t* around = <uint16_t*>take(&scratch, 2 * size)
-    cdef uint16_t* padded = <uint16_t*>take(&scratch, 2 * rows * (cols + 2 * REACH))
+    cdef uint8_t* line = <uint8_t*>take(&scratch, 3 * pitch)
+    cdef uint32_t total  # of one row, whose length is limited
+    cdef int64_t light = 0
+    cdef Splitter splitter
+    prepare_splitter(&job.image, &splitter)
+    for row in range(2 * start, 0 if scratch.failed else 2 * stop):
+        split_rows(&splitter, row, 1, pitch, pitch, line)
+        total = 0
+        for at in range(2 * job.out.cols):
+            total += <uint16_t>(line[at] + 2 * line[pitch + at] + line[2 * pitch + at])
+        light += total
+    add_count(&job.light, light)
+    return release(&scratch)
+
+
+cdef int contrast_rows(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    """A band is smoothed with its halo, in which the mirror at a cut edge dies out."""
+    cdef const Contrast* job = <Contrast*>argument
+    cdef Py_ssize_t cols = job.out.cols, most = min(job.band + 2 * HALO, job.out.rows)
+    cdef Py_ssize_t top, count, rows, size, skipped, channel
+    cdef Scratch scratch = Scratch(NULL, False)
+    cdef uint16_t* planes = <uint16_t*>take(&scratch, 6 * most * cols)
+    cdef uint16_t* around = <uint16_t*>take(&scratch, 2 * most * cols)
+    cdef uint16_t* padded = <uint16_t*>take(&scratch, 2 * most * (cols + 2 * REACH))
     cdef int64_t light
-    scratch.failed = scratch.failed or halve_colours(item.image, planes)
-    if not scratch.failed:
+    cdef View band
+    while start < stop and not scratch.failed:
+        top, count, band = max(start - HALO, 0), min(job.band, stop - start), job.image
+        crop(&band, 2 * top, 0, 2 * (start + count + HALO), band.cols)
+        if halve_colours(&band, planes):
+            scratch.failed = True
+            break
+        rows, skipped = band.rows // 2, (start - top) * cols
+        size = rows * cols
+        light = to_opponents(size, planes, planes + size, planes + 2 * size)
         # The floor of 16 levels keeps `amplify` within 32 bits.
-        light = max(to_opponents(size, planes, planes + size, planes + 2 * size) // size, 256)
+        light = max((job.light or light) // (job.out.rows * cols), 256)
         for channel in range(3):
             smooth_with_holes(planes + channel * size, rows, cols, 1, padded, around)
             smooth_with_holes(around, rows, cols, 2, padded, around)
             smooth_with_holes(around, rows, cols, REACH, padded, around)
-            amplify(planes + channel * size, around, size, (gains[channel] << 16) // light,
-                    item.out.data + channel * item.out.channel_stride)
+            amplify(planes + channel * size + skipped, around + skipped, count * cols,
+                    (job.gains[channel] << 16) // light, job.out.data + channel * job.out.channel_stride + start * cols)
+        start += count
     return release(&scratch)
+
+
+cdef int contrast_item(Crew* crew, const void* options, Item item) noexcept nogil:
+    cdef Py_ssize_t rows = item.out.rows, band = max(BAND_PIXELS // item.out.cols, 8 * HALO)
+    cdef Contrast job = Contrast(item.image[0], item.out[0], <const int64_t*>options, band, 0)
+    if rows <= band:
+        return contrast_rows(&job, 0, rows)
+    return spread(crew, add_light, &job, rows, band) or spread(crew, contrast_rows, &job, rows, band)
 
 
 def local_contrast(Team team, images, gains, outs):
