@@ -2,6 +2,7 @@
 
 cdef enum:
     REACH = 4  # the widest step of the smoothing
+    RING_ROWS = 2 * REACH
     HALO = 1 + 2 + REACH  # how far all its steps reach together
     BAND_PIXELS = 65536  # at half size, so that a band's planes stay in the second-level cache
     CHROMA_ZERO = 4080  # keeps the colour differences unsigned
@@ -52,24 +53,32 @@ cdef inline void blend(
         out[col] = <uint16_t>(before[col] + 2 * centre[col] + after[col] + 2) >> 2
 
 
-cdef void smooth_with_holes(
-    const uint16_t* plane, Py_ssize_t rows, Py_ssize_t cols, Py_ssize_t step, uint16_t* padded, uint16_t* out
+cdef inline void smooth_with_holes(
+    const uint16_t* plane, Py_ssize_t rows, Py_ssize_t cols, Py_ssize_t step, uint16_t* ring, uint16_t* out
 ) noexcept nogil:
-    """[1 2 1] / 4 with taps `step` apart, down and then along, mirrored at the borders. `out` may be `plane`."""
-    cdef Py_ssize_t row, col, pitch = cols + 2 * REACH
+    """[1 2 1] / 4 with taps `step` apart, down and then along, mirrored at the borders. `out` may be `plane`.
+
+    A row waits in the ring until nothing reads the row that it replaces.
+    """
+    cdef Py_ssize_t pitch = ring_pitch(cols), row, col
     cdef uint16_t* line
-    for row in range(rows):
-        line = padded + row * pitch + REACH
-        blend(plane + llabs(row - step) * cols, plane + row * cols,
-              plane + (rows - 1 - llabs(rows - 1 - row - step)) * cols, cols, line)
-    for row in range(rows):
-        line = padded + row * pitch + REACH
-        for col in range(1, step + 1):
-            line[-col] = line[col]
-            line[cols - 1 + col] = line[cols - 1 - col]
-    for row in range(rows):
-        line = padded + row * pitch + REACH
-        blend(line - step, line, line + step, cols, out + row * cols)
+    ring += LANES // 2
+    for row in range(rows + REACH):
+        if row < rows:
+            blend(plane + llabs(row - step) * cols, plane + row * cols,
+                  plane + (rows - 1 - llabs(rows - 1 - row - step)) * cols, cols, ring + row % RING_ROWS * pitch)
+        if 0 < row <= rows:
+            line = ring + (row - 1) % RING_ROWS * pitch
+            for col in range(1, step + 1):
+                line[-col] = line[col]
+                line[cols - 1 + col] = line[cols - 1 - col]
+        if row >= REACH:
+            line = ring + (row - REACH) % RING_ROWS * pitch
+            blend(line - step, line, line + step, cols, out + (row - REACH) * cols)
+
+
+cdef inline Py_ssize_t ring_pitch(Py_ssize_t cols) noexcept nogil:
+    return round_up(cols + REACH, LANES // 2) + LANES // 2
 
 
 cdef void amplify(
@@ -116,7 +125,7 @@ cdef int contrast_rows(void* argument, Py_ssize_t start, Py_ssize_t stop) noexce
     cdef Scratch scratch = Scratch(NULL, False)
     cdef uint16_t* planes = <uint16_t*>take(&scratch, 6 * most * cols)
     cdef uint16_t* around = <uint16_t*>take(&scratch, 2 * most * cols)
-    cdef uint16_t* padded = <uint16_t*>take(&scratch, 2 * most * (cols + 2 * REACH))
+    cdef uint16_t* ring = <uint16_t*>take(&scratch, 2 * RING_ROWS * ring_pitch(cols))
     cdef int64_t light
     cdef View band
     while start < stop and not scratch.failed:
@@ -131,9 +140,9 @@ cdef int contrast_rows(void* argument, Py_ssize_t start, Py_ssize_t stop) noexce
         # The floor of 16 levels keeps `amplify` within 32 bits.
         light = max((job.light or light) // (job.out.rows * cols), 256)
         for channel in range(3):
-            smooth_with_holes(planes + channel * size, rows, cols, 1, padded, around)
-            smooth_with_holes(around, rows, cols, 2, padded, around)
-            smooth_with_holes(around, rows, cols, REACH, padded, around)
+            smooth_with_holes(planes + channel * size, rows, cols, 1, ring, around)
+            smooth_with_holes(around, rows, cols, 2, ring, around)
+            smooth_with_holes(around, rows, cols, REACH, ring, around)
             amplify(planes + channel * size + skipped, around + skipped, count * cols,
                     (job.gains[channel] << 16) // light, job.out.data + channel * job.out.channel_stride + start * cols)
         start += count
