@@ -19,7 +19,7 @@ def test_equals_the_twin(build, workers):
 
 
 @pytest.mark.parametrize("workers", [1, 3])
-@pytest.mark.parametrize("shape", [(115, 2501), (114, 2400), (1031, 263), (13200, 21)])
+@pytest.mark.parametrize("shape", [(227, 2501), (100, 2700), (1031, 263), (13200, 21)])
 def test_bands_leave_no_seam(build, workers, shape):
     image = np.uint8(RANDOM.integers(0, 256, (*shape, 3)) * np.linspace(0.1, 1, shape[0])[:, None, None])
     np.testing.assert_array_equal(pfdp.local_contrast(image, workers=workers), twin.local_contrast(image))

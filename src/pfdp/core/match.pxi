@@ -38,9 +38,9 @@ cdef api int match_windows(
     if scratch.failed:
         return release(&scratch)
     plan_prefetch(image, strip, steps, offsets)
-    prepare_splitter(image, &pixels)
+    prepare_splitter(image, 0, &pixels)
     if mask != NULL:
-        prepare_splitter(mask, &mask_pixels)
+        prepare_splitter(mask, 0, &mask_pixels)
     # Windows that start further right would read the padding and the next row.
     memset(fits, 0, pitch)
     memset(fits, 255, image.cols - width + 1)

@@ -12,14 +12,15 @@ cdef struct Splitter:
     const uint8_t* first  # the image's lowest and highest addresses: no load may leave them
     const uint8_t* last
     Py_ssize_t lowest  # offset from a pixel to the lowest byte among the 16 that start with it
+    Py_ssize_t ahead  # bytes from what is read to what is fetched, for a caller that fetches nothing itself
     int blocks
     int together  # channels that share their loads: all if interleaved, one if planar
     uint8_t picks[4][MAX_BLOCKS][16]
 
 
-cdef void prepare_splitter(const View* image, Splitter* splitter) noexcept nogil:
+cdef void prepare_splitter(const View* image, Py_ssize_t ahead, Splitter* splitter) noexcept nogil:
     cdef Py_ssize_t axis, reach, offset, channel, pixel
-    splitter.image = image[0]
+    splitter.image, splitter.ahead = image[0], ahead
     splitter.first = splitter.last = image.data
     for axis in range(3):
         reach = ((&image.rows)[axis] - 1) * (&image.row_stride)[axis]
@@ -45,7 +46,7 @@ cdef inline void split_channels(
     cdef Bytes loaded[MAX_BLOCKS]
     cdef Bytes plane
     cdef View image = splitter.image
-    cdef Py_ssize_t _row, vector, col, pixel, step = image.col_stride, lowest = splitter.lowest
+    cdef Py_ssize_t _row, vector, col, pixel, step = image.col_stride, lowest = splitter.lowest, ahead = splitter.ahead
     cdef Py_ssize_t last_col = max(image.cols - LANES, 0)  # the last vector overlaps the one before it
     cdef int block, channel
     # The addresses from which a whole vector of pixels can be loaded without leaving the image.
@@ -62,6 +63,8 @@ cdef inline void split_channels(
             if blocks and first <= at <= last:
                 for block in range(blocks):
                     loaded[block] = load_blocks(at + lowest + 16 * block, 16 * step)
+                for block in range(0, blocks * LANES if ahead else 0, 64):
+                    prefetch(at + ahead + block)
                 for channel in range(channels):
                     plane = splat(0)
                     for block in range(blocks):

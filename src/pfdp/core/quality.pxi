@@ -57,7 +57,7 @@ cdef int quality_item(Crew* crew, const void* options, Item item) noexcept nogil
     cdef Py_ssize_t rows = item.image.rows // 2, cols = item.image.cols // 2, size = rows * cols, at
     cdef Scratch scratch = Scratch(NULL, False)
     cdef uint16_t* planes = <uint16_t*>take(&scratch, 6 * size)
-    scratch.failed = scratch.failed or halve_colours(item.image, planes)
+    scratch.failed = scratch.failed or halve_colours(item.image, cols, planes)
     if not scratch.failed:
         for at in range(0, size, 2048):
             tally_colours(planes + at, planes + size + at, planes + 2 * size + at, min(size - at, 2048), sums)

@@ -1,7 +1,7 @@
 # Declarations for simd.h. Cython takes a vector for a plain number and passes its operators on to C.
 # LANES and FLOATS, the bytes and the floats in a vector, are compile-time constants from the build.
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 
