@@ -25,6 +25,7 @@ cdef api int match_windows(
     cdef Py_ssize_t counters_size = (digits + 1) * pitch, bits_size = plane_size + width + 8 * LANES
     cdef Py_ssize_t steps = (channels + 1) * pitch // LANES
     cdef Splitter pixels, mask_pixels
+    cdef View source
     cdef Scratch scratch = Scratch(NULL, False)
     cdef uint8_t* planes = <uint8_t*>take(&scratch, (channels + 1) * plane_size)
     cdef uint8_t* bits = <uint8_t*>take(&scratch, bits_size)
@@ -58,7 +59,7 @@ cdef api int match_windows(
         while top < image.rows:
             rows = min(strip, image.rows - top)
             size = rows * pitch
-            split_rows(&pixels, top, rows, pitch, plane_size, planes)
+            source = planar_rows(&pixels, top, rows, pitch, plane_size, planes)
             if mask != NULL:
                 split_rows(&mask_pixels, top, rows, pitch, plane_size, planes + channels * plane_size)
             upcoming = image.data + (top + rows) * image.row_stride
@@ -67,10 +68,12 @@ cdef api int match_windows(
             for group in range(groups):
                 template = first + 8 * group
                 members = min(templates - template, 8)
-                keep_in_range(planes, &tables[group * channels], members == 1, True, size, upcoming, offsets, bits)
+                keep_in_range(source.data, source.row_stride, &tables[group * channels], members == 1, True, rows,
+                              pitch, upcoming, offsets, bits)
                 for channel in range(1, channels):
-                    keep_in_range(planes + channel * plane_size, &tables[group * channels + channel], members == 1,
-                                  False, size, upcoming, offsets + channel * (size // LANES), bits)
+                    keep_in_range(source.data + channel * source.channel_stride, source.row_stride,
+                                  &tables[group * channels + channel], members == 1, False, rows, pitch, upcoming,
+                                  offsets + channel * (size // LANES), bits)
                 if mask != NULL:
                     keep_in_mask(planes + channels * plane_size, size, bits)
                 shift = and_along(width, size, bits)

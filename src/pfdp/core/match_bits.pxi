@@ -41,26 +41,32 @@ cdef void plan_prefetch(
 
 
 cdef inline void keep_in_range(
-    const uint8_t* plane, const RangeTables* ranges, bint alone, bint first, Py_ssize_t size, const uint8_t* upcoming,
-    const Py_ssize_t* offsets, uint8_t* bits,
+    const uint8_t* plane, Py_ssize_t stride, const RangeTables* ranges, bint alone, bint first, Py_ssize_t rows,
+    Py_ssize_t pitch, const uint8_t* upcoming, const Py_ssize_t* offsets, uint8_t* bits,
 ) noexcept nogil:
+    """The plane's rows are `stride` apart."""
     cdef RangeTables tables = ranges[0]
     cdef Bytes upper, lower, inside
-    cdef Py_ssize_t at
-    for at in range(0, size, LANES):
-        prefetch(upcoming + offsets[0])
-        offsets += 1
-        if alone:
-            inside = ~above(load(plane + at) - tables.low, tables.span)
-        else:
-            upper = load(plane + at) >> 4
-            lower = load(plane + at) & 15
-            inside = (
-                shuffle(tables.decided, upper)
-                ^ (shuffle(tables.ties_low, upper) & shuffle(tables.reaches_low, lower))
-                ^ (shuffle(tables.ties_high, upper) & shuffle(tables.exceeds_high, lower))
-            )
-        store(bits + at, inside if first else inside & load(bits + at))
+    cdef Py_ssize_t _row, at
+    if stride == pitch:
+        rows, pitch = 1, rows * pitch
+    for _row in range(rows):
+        for at in range(0, pitch, LANES):
+            prefetch(upcoming + offsets[0])
+            offsets += 1
+            if alone:
+                inside = ~above(load(plane + at) - tables.low, tables.span)
+            else:
+                upper = load(plane + at) >> 4
+                lower = load(plane + at) & 15
+                inside = (
+                    shuffle(tables.decided, upper)
+                    ^ (shuffle(tables.ties_low, upper) & shuffle(tables.reaches_low, lower))
+                    ^ (shuffle(tables.ties_high, upper) & shuffle(tables.exceeds_high, lower))
+                )
+            store(bits + at, inside if first else inside & load(bits + at))
+        plane += stride
+        bits += pitch
 
 
 cdef void keep_in_mask(const uint8_t* mask, Py_ssize_t size, uint8_t* bits) noexcept nogil:

@@ -112,3 +112,17 @@ cdef void split_rows(
             split_channels(splitter, source, rows, blocks, together, pitch, plane_size, planes)
         source += image.channel_stride
         planes += plane_size
+
+
+cdef inline View planar_rows(
+    const Splitter* splitter, Py_ssize_t top, Py_ssize_t rows, Py_ssize_t pitch, Py_ssize_t plane_size,
+    uint8_t* planes,
+) noexcept nogil:
+    """`split_rows`, or the image's own rows if they are planes already and `pitch` bytes of each can be read."""
+    cdef View view = splitter.image
+    view.data += top * view.row_stride
+    cdef Py_ssize_t reach = max((rows - 1) * view.row_stride, 0) + max((view.channels - 1) * view.channel_stride, 0)
+    if view.col_stride == 1 and reach + pitch - 1 <= splitter.last - view.data:
+        return view
+    split_rows(splitter, top, rows, pitch, plane_size, planes)
+    return View(planes, rows, view.cols, view.channels, pitch, 1, plane_size, 1)

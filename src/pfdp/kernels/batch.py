@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,16 +22,18 @@ class Batch:
 
     def __init__(self, images: Images) -> None:
         self.images: Array | list[Array]
-        if isinstance(images, list | tuple):
+        #: The distinct shapes and types, which are all that checks need to look at.
+        self.kinds: Collection[tuple[Shape, np.dtype[Any]]]
+        if type(images) is not np.ndarray and isinstance(images, list | tuple):
             self.single = False
             self.images = [image if type(image) is np.ndarray else _as_array(image) for image in images]
-            #: The distinct shapes and types, which are all that checks need to look at.
             self.kinds = {(image.shape, image.dtype) for image in self.images}
         else:
             array = images if type(images) is np.ndarray else _as_array(images)
-            self.single = array.ndim != 4
+            shape = array.shape
+            self.single = len(shape) != 4
             self.images = [array] if self.single else array
-            self.kinds = {(array.shape if self.single else array.shape[1:], array.dtype)}
+            self.kinds = [(shape if self.single else shape[1:], array.dtype)]
         for shape, _ in self.kinds:
             if not (len(shape) == 2 or (len(shape) == 3 and 1 <= shape[2] <= 4)):
                 raise ValueError(
@@ -77,7 +79,7 @@ class Batch:
 
     def call(self, entry: Callable[..., Any], cost: float, workers: int | None, *arguments: object) -> Any:
         """Run an entry of the core on the images. `cost` is roughly the nanoseconds that the largest takes."""
-        return pool.call(entry, len(self.images), cost, workers, (self.images, *arguments))
+        return pool.call(entry, self.images, cost, workers, arguments)
 
     @property
     def largest(self) -> int:

@@ -10,7 +10,7 @@ import math
 import operator
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from functools import cache
 from threading import Lock
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -51,20 +51,19 @@ def thread_count(workers: int | None, cost: float = math.inf) -> int:
     return int(min(workers or usable_cores(), MAX_THREADS, cost / GRAIN))
 
 
-def call(entry: Callable[..., R], images: int, cost: float, workers: int | None, arguments: tuple[object, ...]) -> R:
-    """Call an entry of the core on `images` images of at most `cost` nanoseconds each."""
-    if images * cost < 2 * GRAIN and workers in (None, 1):  # a tiny call is mostly overhead
-        return entry(None, *arguments)
-    threads = thread_count(workers, images * cost)
-    if threads == 1 and images * cost < LONGEST_TASK:
-        return entry(None, *arguments)
+def call(entry: Callable[..., R], images: Sized, cost: float, workers: int | None, arguments: tuple[object, ...]) -> R:
+    """Call an entry of the core on images of at most `cost` nanoseconds each."""
+    total = len(images) * cost
+    threads = thread_count(workers, total)
+    if threads == 1 and total < LONGEST_TASK:
+        return entry(None, images, *arguments)
     # Whole images need no overlap or coordination, but large ones would each take their own working memory.
-    whole = cost < 2 * GRAIN or (images >= 4 * threads and cost < LONGEST_TASK)
+    whole = cost < 2 * GRAIN or (len(images) >= 4 * threads and cost < LONGEST_TASK)
     team = isa.core.Team(threads, math.ceil(GRAIN / 4 / cost) if whole else 0)
     try:
         for _ in range(threads - 1):
             _lend(team.serve)
-        return entry(team, *arguments)
+        return entry(team, images, *arguments)
     finally:
         team.dismiss()
 
