@@ -32,6 +32,9 @@ _UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+# glibc keeps twice the largest block that it has seen freed. Without this one, which is never touched, it hands
+# each photo's buffers back to the system, and faulting them in again is a third of the time for a small JPEG.
+np.empty(2**23, np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,8 +213,8 @@ def _render(
     image = colour.eight_bit(source, stretch)
     if image.mode == "CMYK":  # inks do not average as colours do
         image, source = colour.to_srgb(image, source, header, exif), Image.Image()
-    if wanted:
-        size = wanted if orientation > 4 else wanted[::-1]
+    size = wanted and (wanted if orientation > 4 else wanted[::-1])
+    if size and size != (width, height):
         image = image.resize(size, Image.Resampling.BICUBIC, box, reducing_gap=3)
     image = colour.to_srgb(image, source, header, exif)
     if orientation in _UPRIGHT:
