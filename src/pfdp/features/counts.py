@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -85,20 +86,24 @@ class MatchCounts(Features):
         for shape, dtype in batch.kinds:
             if dtype != np.uint8 or shape != (self._shape if self.gray else (*self._shape, 3)):
                 raise ValueError(f"expected uint8 pixels of the model's size, not {dtype} {shape}")
-        counts = np.zeros((len(batch), len(self.probes)), np.int64)
+        counts = np.zeros((len(batch.images), len(self.probes)), np.int64)
         plan = self._passes, self._sorted.low, self._sorted.high
         batch.call(isa.core.match_zones, self._work / 80, workers, *plan, counts)
-        return counts[:, self._back]
+        return counts.take(self._back, axis=1)
 
     def _converted(self, images: Images, workers: int | None) -> Any:
         return images if self.space == "rgb" else local_contrast(images, workers=workers)
+
+    @cached_property
+    def _singles(self) -> list[Templates]:
+        return [self.templates[index] for index in range(len(self.probes))]
 
     def marks(self, photo: Photo, names: Collection[str]) -> dict[str, Array]:
         """Every pixel that a matching window covers."""
         image, marks = self._converted(photo.pixels, 1), {}
         for index in map(self.names.index, names):
             probe = self.probes[index]
-            covered, template = np.zeros(self._shape, bool), self.templates[index]
+            covered, template = np.zeros(self._shape, bool), self._singles[index]
             for zone in probe.zones:
                 found = match_map(image, template, window=probe.window, roi=zone, workers=1)[0]
                 covered[: found.shape[0], : found.shape[1]] |= found

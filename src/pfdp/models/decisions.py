@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, ClassVar
@@ -86,24 +87,27 @@ class Linear(Decision):
         if len(self.bias) == 1:
             self._rows, self._bias = np.vstack([-self.weights, self.weights]) / 2, np.append(-self.bias, self.bias) / 2
         self._centre = self._scaled(self.usual)
+        self._neutral = [round(max(one, 0)) for one in self.usual.tolist()] if log_counts else []
 
     def _scaled(self, values: Array) -> Array:
         return np.log(values + COUNT_OFFSET) if self.log_counts else values
 
     def __call__(self, values: Array) -> Array:
-        logits = self._rows @ (self._scaled(values) - self._centre) + self._bias
-        odds: Array = np.exp(logits - logits.max())
-        odds /= odds.sum()
-        return odds
+        # On a few numbers, lists are several times faster than arrays.
+        logits = (self._rows.dot(self._scaled(values) - self._centre) + self._bias).tolist()
+        top = max(logits)
+        odds = [math.exp(one - top) for one in logits]
+        total = sum(odds)
+        return np.array([one / total for one in odds])
 
     def reasons(self, values: Array, names: Sequence[str], chosen: int, classes: Sequence[str]) -> list[str]:
         """The features that pushed hardest towards the chosen class."""
         if self.log_counts:
-            pushes = self._rows[chosen] * (self._scaled(values) - self._centre)
+            against, counts = (self._rows[chosen] * (self._centre - self._scaled(values))).tolist(), values.tolist()
             return [
-                f"{names[at]}: count {values[at]} (neutral {max(self.usual[at], 0):.0f}) points to {classes[chosen]}"
-                for at in np.argsort(-pushes)[:_REASONS].tolist()
-                if pushes[at] > 0
+                f"{names[at]}: count {counts[at]} (neutral {self._neutral[at]}) points to {classes[chosen]}"
+                for at in sorted(range(self.inputs), key=against.__getitem__)[:_REASONS]
+                if against[at] < 0
             ]
         parts, part_of = _parts(tuple(names))
         pushes = np.bincount(part_of, (self._rows[chosen] - self._rows.mean(axis=0)) * (values - self._centre))

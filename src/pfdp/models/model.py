@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,7 @@ class Model:
         if not isinstance(self.about, dict):
             raise ValueError("'about' must hold names and values")
 
-    @property
+    @cached_property
     def counted(self) -> list[str]:
         """The names in each result's `counts`."""
         return list(self.features.names) if self.features.kind == "match-counts" else []
@@ -116,11 +117,10 @@ class Model:
     def conclude(self, path: str | None, values: Array) -> Result:
         """The result for feature values that are already known."""
         chances = self.decision(values)
-        two = len(self.classes) == 2
-        chosen = int(chances[1] >= self.threshold) if two else self.decision.choose(chances)
+        two, listed = len(self.classes) == 2, chances.tolist()
+        chosen = int(listed[1] >= self.threshold) if two else self.decision.choose(chances)
         reasons = tuple(self.decision.reasons(values, self.features.names, chosen, self.classes))
         counts = dict(zip(names, values.tolist(), strict=True)) if (names := self.counted) else {}
-        listed = chances.tolist()
         named = dict(zip(self.classes, listed, strict=True))
         return Result(path, self.classes[chosen], listed[1 if two else chosen], reasons, None, counts, named)
 
