@@ -14,6 +14,7 @@ import pfdp
 from benchmarks import inputs, memory
 from pfdp import learn, recipes
 from pfdp.deep.backbone import Backbone, to_onnx
+from pfdp.input.folders import image_paths
 from tests import drawings
 from tests.cohorts import simulate
 
@@ -65,10 +66,10 @@ FILES = {
 }
 
 
-@pytest.mark.parametrize("case", FILES)
+@pytest.mark.parametrize("case", [*FILES, *["the 271 real photos"] * bool(inputs.DATA)])
 @pytest.mark.contenders("pfdp", "two threads", "`read_image` alone")
 def test_files(race, tmp_path, case):
-    paths = saved(tmp_path, *FILES[case](), quality=90)
+    paths = saved(tmp_path, *FILES[case](), quality=90) if case in FILES else list(image_paths(inputs.DATA / "throat"))
     contenders = {
         "pfdp": lambda: MODEL.screen(paths, workers=1),
         "two threads": lambda: MODEL.screen(paths, workers=2),

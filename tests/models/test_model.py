@@ -78,6 +78,7 @@ def test_a_failed_save_keeps_the_earlier_file(tmp_path, monkeypatch):
         (lambda m: m["decision"].update(minimum=[1]), "takes 1 values, not 2"),
         (lambda m: m["decision"].update(kind="pickle"), "'pickle' is not one of"),
         (lambda m: m["features"]["templates"][0].update(low=[0, 0, 999]), "0 to 255"),
+        (lambda m: m.update(checks={"subject": "", "min_side": 1, "limits": {}, "layouts": [[1]]}), "64 numbers"),
         (lambda m: m.update(features=None), "damaged"),
     ],
 )

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from pfdp.input.image import Photo
 from pfdp.kernels import arguments
@@ -17,6 +18,8 @@ from pfdp.runtime import isa
 
 _BLOWN_OUT = "the photo is blown out; retake it with less light, or from further back"
 _NOT_IT = "this does not look like {subject} (%s); retake it close up, with {subject} filling the frame"
+_UNLIKE = "this does not look like {subject}, or is on its side or a negative; retake it, or correct the file"
+LEAST_LIKENESS = 0.3
 #: For each measure, in the order of checking: +1 if its limit is a least value or -1 if a most, and the problem.
 _RULES = {
     "brightness": (1, "the photo is too dark; retake it with more light"),
@@ -64,6 +67,12 @@ def measure_quality(image: Array) -> dict[str, float]:
     }  # fmt: skip
 
 
+def layout_of(image: Array) -> Array:
+    """The image as 8x8 grey values with a mean of 0 and a length of 1, so that a product is a correlation."""
+    small = np.asarray(Image.fromarray(image).convert("L").resize((8, 8), Image.Resampling.BOX), float).ravel()
+    return np.asarray((small - small.mean()) / (8 * small.std() or 1))
+
+
 @dataclass(frozen=True)
 class Checks:
     #: What the photo should show, such as "a throat".
@@ -71,12 +80,16 @@ class Checks:
     #: The least height and width before resizing.
     min_side: int
     limits: Mapping[str, float]
+    #: If there are any, a photo's `layout_of` must correlate with one of these by `LEAST_LIKENESS`.
+    layouts: Sequence[Sequence[float]] = ()
 
     def __post_init__(self) -> None:
         arguments.whole(self.min_side, "min_side", 1)
         for name, limit in self.limits.items():
             arguments.choice(name, "a quality measure", list(_RULES))
             arguments.number(limit, name, -1e6, 1e6)
+        if self.layouts and not (np.shape(self.layouts)[1:] == (64,) and np.abs(self.layouts).max() <= 1):
+            raise ValueError("a layout is 64 numbers from -1 to 1")
 
     def problem(self, photo: Photo, measures: Mapping[str, float] | None = None) -> str | None:
         if min(photo.original) < self.min_side:
@@ -86,6 +99,8 @@ class Checks:
         for name, (sign, problem) in _RULES.items():
             if name in self.limits and sign * (measures[name] - self.limits[name]) < 0:
                 return problem.format(subject=self.subject)
+        if self.layouts and np.dot(self.layouts, layout_of(photo.pixels)).max() < LEAST_LIKENESS:
+            return _UNLIKE.format(subject=self.subject)
         return None
 
     def admitting(self, photos: Sequence[Photo]) -> Checks:
@@ -97,10 +112,11 @@ class Checks:
             edge = np.quantile([sign * one[name] for one in measures], 0.02, method="lower")
             limits[name] = round(sign * min(sign * limit, float(edge - 0.1 * abs(edge))), 3)
         side = np.quantile([min(photo.original) for photo in photos], 0.02, method="lower")
-        return Checks(self.subject, max(min(self.min_side, int(0.9 * side)), 1), limits)
+        return replace(self, min_side=max(min(self.min_side, int(0.9 * side)), 1), limits=limits)
 
     def to_json(self) -> dict[str, Any]:
-        return {"subject": self.subject, "min_side": self.min_side, "limits": dict(self.limits)}
+        plain = {"subject": self.subject, "min_side": self.min_side, "limits": dict(self.limits)}
+        return plain | ({"layouts": self.layouts} if self.layouts else {})
 
 
 THROAT = Checks("a throat", 80, _MOUTH)

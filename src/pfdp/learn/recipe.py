@@ -102,6 +102,9 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _as_published(self, training: Training) -> Model:
         raise NotImplementedError
 
+    def _checks_for(self, photos: Sequence[Photo]) -> Checks:
+        return self.checks.admitting(photos)
+
     def read(self, image: Source) -> Photo:
         """The photo that this recipe would fit on. Raises `ImageError` or `Unusable` if there is none."""
         photo = read_photo(image, self.size)
@@ -140,7 +143,7 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         model = learn(Training(photos, truth, classes, groups, self.seed, threads))
         sizes = dict(zip(classes, np.bincount(truth).tolist(), strict=True))
         about = {"recipe": self.name + ", as published" * bool(self.paper), "fitted on": sizes, **model.about}
-        self.model_ = replace(model, about=about, checks=self.checks.admitting(photos))
+        self.model_ = replace(model, about=about, checks=self._checks_for(photos))
         return self
 
     def fit_data(self, data: str | os.PathLike[str], label: str = "label") -> list[Result]:
