@@ -17,7 +17,7 @@ def test_a_layout_on_paper():
 
 @pytest.mark.parametrize("kinds", [1, 30])
 def test_a_negative_is_refused(kinds):
-    films = [read_photo(drawings.chest("other", seed % kinds)[0]) for seed in range(30)]
+    films = [read_photo(drawings.chest("other", seed % kinds)[0]) for seed in range(50)]
     checks, new = Checks("a chest", 1, {}, usual_layouts(films, 0)), drawings.chest("normal", 99)[0]
     assert checks.problem(read_photo(new)) is None
     assert "a negative" in checks.problem(read_photo(~new))

@@ -19,7 +19,7 @@ from pfdp.runtime import isa
 _BLOWN_OUT = "the photo is blown out; retake it with less light, or from further back"
 _NOT_IT = "this does not look like {subject} (%s); retake it close up, with {subject} filling the frame"
 _UNLIKE = "this does not look like {subject}, or is on its side or a negative; retake it, or correct the file"
-LEAST_LIKENESS = 0.3
+LEAST_LIKENESS = 0.25
 #: For each measure, in the order of checking: +1 if its limit is a least value or -1 if a most, and the problem.
 _RULES = {
     "brightness": (1, "the photo is too dark; retake it with more light"),
