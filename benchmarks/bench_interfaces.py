@@ -15,6 +15,7 @@ from benchmarks import inputs, memory
 from pfdp import learn, recipes
 from pfdp.deep.backbone import Backbone, to_onnx
 from pfdp.input.folders import image_paths
+from pfdp.runtime import pool
 from tests import drawings
 from tests.cohorts import simulate
 
@@ -24,7 +25,7 @@ pillow_heif.register_heif_opener()
 
 def python(*words, folder=None):
     done = subprocess.run([sys.executable, *map(str, words)], cwd=folder, capture_output=True, env=inputs.PLAIN)
-    assert done.returncode < 2
+    assert done.returncode in (0, 1)
     assert b"Traceback" not in done.stderr
 
 
@@ -120,10 +121,11 @@ def test_burst(race, contender, tmp_path):
         model = pfdp.load_model(tmp_path / "m.pfdp")
     patient = pfdp.Patient(paths, {"temperature": 38, "cough": True, "ward": None})
     contenders = {
-        "pfdp": lambda: len(model.screen(patient, workers=2)[0].frames),
-        "`read_image` alone": lambda: len([pfdp.read_image(path, 256) for path in paths][:5]),
+        "pfdp": lambda: model.screen(patient, workers=2),
+        "`read_image` alone": lambda: list(pool.stream(lambda path: pfdp.read_image(path, 256), paths, 2)),
     }
-    assert race("`influenza`: 30 JPEG frames of 1080p to a verdict, on two threads", contenders) == 5
+    found = race("`influenza`: 30 JPEG frames of 1080p to a verdict, on two threads", contenders)
+    assert contender != "pfdp" or len(found[0].frames) == 5
 
 
 @pytest.mark.skipif(inputs.DATA is None, reason="needs the real data")

@@ -19,7 +19,7 @@ def peak_of(words):
     """The peak resident memory of a `pfdp` command, as text."""
     script = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read())); import pfdp.__main__"
     done = subprocess.run([sys.executable, "-c", script, *map(str, words)], capture_output=True, text=True)
-    assert done.returncode < 2, done.stderr
+    assert done.returncode in (0, 1), done.stderr
     found = re.search(r"VmHWM:\s*(\d+)", done.stdout)
     return f"{int(found[1]) * 1024 / 1e6:.0f} MB" if found else ""
 

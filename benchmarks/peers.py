@@ -1,11 +1,20 @@
 """The same work, done the best way that other libraries offer."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
 
+@cache
+def square(side):
+    return np.ones((side, side), np.uint8)
+
+
 def opencv_maps(image, templates, window, mask=None):
-    kernel = np.ones((window, window), np.uint8)
+    kernel = square(window)
+    if image.strides[-1] != 1 or image.strides[1] > 4:  # OpenCV would copy it again for each template
+        image = np.ascontiguousarray(image)
     border = {"borderType": cv2.BORDER_CONSTANT, "borderValue": 0}  # whole windows only
     for low, high in zip(templates.low, templates.high, strict=True):
         inside = cv2.inRange(image, low, high)

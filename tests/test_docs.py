@@ -1,6 +1,7 @@
 """The manual's Python examples run, on synthetic pictures."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from PIL import Image
 import pfdp
 from pfdp import learn, recipes
 from pfdp.cli.synthetic import draw_throat
+from tests import drawings
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = {
@@ -23,7 +25,13 @@ def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     image = draw_throat(True, seed=0)
     patch = image[116:124, 66:74]
-    for name, pixels in {"throat.jpg": image, "photos/a.jpg": image, "patches/1.png": patch}.items():
+    files = {"throat.jpg": image, "photos/a.jpg": image, "patches/1.png": patch}
+    files["tongue.jpg"], (files["eye.jpg"], files["mask.png"]) = (
+        drawings.tongue("normal", 3)[0],
+        drawings.eye("normal", 3),
+    )
+    shutil.copy(ROOT / "tests/models/fixtures/v1-influenza.pfdp", "flu.pfdp")
+    for name, pixels in files.items():
         Path(name).parent.mkdir(exist_ok=True)
         Image.fromarray(pixels).save(name)
     names = {"pfdp": pfdp, "image": image, "gray": image[..., 1].copy(), "patches": [patch], "source": "throat.jpg"}
@@ -31,7 +39,10 @@ def test_examples(page, tmp_path, monkeypatch):
         place = Path("labelled", ["normal", "pharyngitis"][seed % 2])
         place.mkdir(parents=True, exist_ok=True)
         Image.fromarray(draw_throat(seed % 2, seed)).save(place / f"{seed}.png")
+    names["frames"] = [image]
     exec(EXAMPLES[page], names)
+    if page == "influenza.md":
+        assert names["result"].problem is None
     if page == "kaze.md":
         assert names["homography"][:2, 2] == pytest.approx([-10, -20], abs=0.5)
     if page == "embedding.md":

@@ -67,3 +67,13 @@ def test_match_counts_and_an_image_that_is_too_small(command, tmp_path):
 def test_a_bad_option_fails_before_any_output(command, tmp_path):
     assert "from 1 to 32" in command("features", "lbp", "in", "--points=99", "--out=h.csv", status=2).stderr
     assert not (tmp_path / "h.csv").exists()
+
+
+def test_a_table_is_read_and_never_replaced(command, tmp_path):
+    (labels := tmp_path / "in/labels.csv").write_text("path,label,mask\nc.png,ill,a.png\n")
+    command("features", "lbp", labels, "--out=h.npz")
+    with np.load(tmp_path / "h.npz") as arrays:
+        assert_array_equal(arrays["histogram"], pfdp.lbp_histogram([TEXTURE]))
+    for words in (["features", "lbp", labels], ["features", "lbp", "in"], ["screen", "in"]):
+        assert "would replace" in command(*words, "--out", labels, status=2).stderr
+    assert labels.read_text().endswith("c.png,ill,a.png\n")

@@ -61,3 +61,14 @@ def test_the_papers_sweeps(command, data):
     assert len(summary["sweeps"]) == 19
     assert summary["sweeps"]["window 2"]["balanced_accuracy"] == pytest.approx(0.51, abs=0.02)
     assert summary["sweeps"]["window 10"]["specificity"] > 0.2
+
+
+def test_copies_with_groups_of_their_own_do_not_flatter_a_fit(command, tmp_path):
+    rows = ["path,label,group"]
+    for seed in range(24):
+        for quality in (60, 75, 90):
+            Image.fromarray(flesh(seed)).save(tmp_path / (name := f"{seed}-{quality}.jpg"), quality=quality)
+            rows.append(f"{name},{seed % 2},{name}")
+    (tmp_path / "t.csv").write_text("\n".join(rows))
+    command("fit", "xray", "t.csv", "--out", "m.json")
+    assert json.loads((tmp_path / "m.json").read_text())["about"]["measured"]["auroc"] < 0.8

@@ -40,7 +40,7 @@ def finishes_as_one_run_would(command, tmp_path, out, *more):
 @pytest.mark.parametrize(("stop", "out"), [(signal.SIGKILL, "r.csv"), (signal.SIGINT, "r.jsonl")])
 def test_resume_after_a_signal(command, tmp_path, stop, out):
     os.mkfifo(last := tmp_path / "last.jpg")  # the job waits here, so it cannot finish first
-    words = [*SCREEN, "last.jpg", "--out", out, "--workers=1"]
+    words = [*SCREEN, "last.jpg", "--out", out, "--report", "r.html", "--workers=1"]
     with (
         subprocess.Popen(words, cwd=tmp_path, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL)) as job,
         last.open("wb"),
@@ -88,6 +88,18 @@ def test_resume_refuses_another_model(command, tmp_path):
         in command("screen", "photos", "--model", "m.json", "--out", "r.csv", "--resume", status=2).stderr
     )
     assert finishes_as_one_run_would(command, tmp_path, "r.csv") > 20
+
+
+def test_resume_tries_a_failure_again(command, tmp_path):
+    photo = tmp_path / "photos/3b.jpg"
+    good = (tmp_path / "photos/3.jpg").read_bytes()
+    photo.write_bytes(bytes(len(good)))
+    before = photo.stat()
+    fill_the_disk(tmp_path)
+    photo.write_bytes(good)  # with the same size and time, as if only the reading had failed
+    os.utime(photo, ns=(before.st_atime_ns, before.st_mtime_ns))
+    (tmp_path / "photos/last.jpg").touch()
+    assert finishes_as_one_run_would(command, tmp_path, "r.csv") == 4
 
 
 def test_resume_does_not_trust_a_damaged_result(command, tmp_path):

@@ -40,7 +40,9 @@ def test_a_users_mask_is_taken_as_it_is(segment, draw, name):
     image, mask = draw("normal", 3)
     mask = np.roll(mask, 20, axis=0)
     deep = [saved(np.uint16(mask)), saved(np.int32(mask) * 7, "TIFF"), saved(np.float32(mask) * 255, "TIFF")]
-    for given in (mask, *deep, np.uint8(mask), np.dstack([mask * np.uint8(128), *[np.uint8(mask) * 0] * 2])):
+    labels = np.uint8(mask * (1 + (np.arange(mask.shape[1]) > 125)))
+    files = [saved(labels), saved(labels * 100), *(saved(mask * np.uint8(255), "JPEG", quality=q) for q in (50, 100))]
+    for given in (mask, *deep, *files, np.uint8(mask), np.dstack([mask * np.uint8(128), *[np.uint8(mask) * 0] * 2])):
         assert dice(segment(pfdp.Masked(image, given))[name], mask) > 0.96
     with pytest.raises(pfdp.Unusable, match="mask is empty"):
         segment(pfdp.Masked(image, mask & False))

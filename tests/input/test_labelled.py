@@ -84,6 +84,7 @@ def test_workbooks():
         (CLEAN.replace("ill/", "C:\\other\\"), "row 4: there is no file"),
         (b"PK\3\4junk", "cannot be read as .xlsx"),
         ("", "header"),
+        ("fever,flu\n38,yes\n", "--label names"),
     ],
 )
 def test_ambiguous_tables_name_the_cause(content, message):
@@ -125,7 +126,8 @@ def test_the_positive_class():
     ("content", "message"),
     [
         (CLEAN.replace("normal/", "").replace("ill/", ""), "nor any other"),
-        (CLEAN.replace("b.jpg,normal", "b.jpg,ill"), "unlike others"),
+        (CLEAN.replace("b.jpg,normal", "b.jpg,ill"), "unlike its folder"),
+        (CLEAN.replace(",normal,", ",x,").replace(",ill,", ",normal,").replace(",x,", ",ill,"), "unlike its folder"),
     ],
 )
 def test_a_table_inside_a_folder_must_agree_with_it(tmp_path, content, message):
@@ -134,5 +136,19 @@ def test_a_table_inside_a_folder_must_agree_with_it(tmp_path, content, message):
         pfdp.read_labelled("set")
 
 
-def test_the_patient_under_another_name():
-    assert read(CLEAN.replace("group", "patient_id")).groups == ["p1", "p1", "p2"]
+@pytest.mark.parametrize(
+    "name",
+    ["patient_id", "Patient No.", "patient #", "Patienten-Nr.", "Pat ID", "ID paciente", "group_id", "Case ID", "ID"],
+)
+def test_the_patient_under_another_name(name):
+    assert read(CLEAN.replace("group", name)).groups == ["p1", "p1", "p2"]
+
+
+@pytest.mark.parametrize("name", ["PT", "case", "patient age", "age group"])
+def test_columns_that_are_not_the_patient(name):
+    assert read(CLEAN.replace("group", name)).groups is None
+
+
+def test_a_table_inside_a_folder_in_another_case():
+    read(CLEAN, "set/Labels.CSV")
+    assert pfdp.read_labelled("set").groups == ["p2", "p1", "p1"]

@@ -4,7 +4,7 @@ import pytest
 import pfdp
 from pfdp.features.quality import Checks, layout_of
 from pfdp.input.image import read_photo
-from pfdp.learn.layouts import usual_layouts
+from pfdp.learn.layouts import with_layouts
 from tests import drawings
 
 
@@ -15,14 +15,18 @@ def test_a_layout_on_paper():
     assert layout_of(image).reshape(8, 8) == pytest.approx(np.tile(np.repeat([-1 / 8, 1 / 8], 4), (8, 1)))
 
 
+@pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("kinds", [1, 30])
-def test_a_negative_is_refused(kinds):
-    films = [read_photo(drawings.chest("other", seed % kinds)[0]) for seed in range(50)]
-    checks, new = Checks("a chest", 1, {}, usual_layouts(films, 0)), drawings.chest("normal", 99)[0]
+def test_a_negative_is_refused_even_if_one_was_fitted_on(kinds, seed):
+    films = [drawings.chest("other", number % kinds)[0] for number in range(30)]
+    checks = with_layouts(Checks("a chest", 1, {}), [*map(read_photo, [*films, ~films[0]])], seed)
+    new = drawings.chest("normal", 99)[0]
     assert checks.problem(read_photo(new)) is None
     assert "a negative" in checks.problem(read_photo(~new))
 
 
-def test_images_that_share_no_layout_give_none():
-    noise = np.random.default_rng(0).integers(0, 256, (60, 64, 64), np.uint8)
-    assert usual_layouts([read_photo(np.uint8(pfdp.gaussian(one, 4))) for one in noise], 0) == []
+def test_images_that_share_no_layout_are_let_in():
+    noise = np.random.default_rng(0).integers(0, 256, (260, 64, 64), np.uint8)
+    photos = [read_photo(np.uint8(pfdp.gaussian(one, 4))) for one in noise]
+    checks = with_layouts(Checks("noise", 1, {}), photos[:60], 0)
+    assert sum(bool(checks.problem(photo)) for photo in photos[60:]) <= 4

@@ -28,6 +28,23 @@ def test_they_give_what_the_kernels_give():
         )
 
 
+@pytest.mark.parametrize("kind", ["gaussian", "diffuse"])
+def test_every_transformer_follows_a_filter(kind):
+    grey = learn.MatchTransformer(pfdp.Templates([100], [200]), roi=np.array([0, 0, 50, 50]))
+    steps = [learn.LbpTransformer(colour=True), learn.KazeTransformer(), learn.MatchTransformer(TEMPLATES), grey]
+    for step in steps + [learn.ColourTransformer()] * (kind == "gaussian"):
+        rows = make_pipeline(learn.FilterTransformer(kind), step).fit_transform([IMAGE] * 3)
+        assert rows.shape == (3, len(step.get_feature_names_out()))
+
+
+def test_other_forms_of_the_same_image():
+    step = learn.LbpTransformer(colour=True, size=IMAGE.shape[:2])
+    forms = [np.float16(IMAGE), np.float64(np.dstack([IMAGE, IMAGE[..., 0]]))]
+    np.testing.assert_array_equal(step.transform(forms), step.transform(np.array([[saved(IMAGE)]] * 2, object)))
+    grey = IMAGE[..., 0]
+    assert learn.MatchTransformer(pfdp.Templates([0], [255]), size=20).transform([grey, IMAGE]).tolist() == [[361]] * 2
+
+
 def test_names():
     union = make_union(learn.KazeTransformer(), learn.LbpTransformer(colour=True), learn.ColourTransformer())
     assert union.fit_transform([IMAGE]).shape == (1, len(set(union.get_feature_names_out()))) == (1, 1024 + 30 + 125)

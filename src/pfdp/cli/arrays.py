@@ -18,6 +18,7 @@ from pfdp.cli import options, output
 from pfdp.cli.cluster import connected
 from pfdp.cli.journal import Journal, resume_folder
 from pfdp.errors import ImageError
+from pfdp.input.image import name_of
 from pfdp.input.travel import portable
 from pfdp.kernels.batch import Array
 from pfdp.runtime import pool
@@ -40,7 +41,8 @@ def export(
     headings: Sequence[str] | None = None,
 ) -> None:
     """Write `extract(path)` for every image, and exit. `layout` is a result, for its types and widths."""
-    problems, attempt = 0, partial(_attempt, extract)
+    options.require_separate([out], paths)
+    problems, attempt, sources = 0, partial(_attempt, extract), options.images_in(paths)
 
     def work(images: Iterable[str]) -> Iterator[Outcome]:
         if executor:
@@ -49,7 +51,7 @@ def export(
 
     def told(found: Iterable[Outcome]) -> Iterator[Outcome]:
         nonlocal problems
-        for path, result in output.progress(found, lambda: sum(1 for _ in options.images_in(paths))):
+        for path, result in output.progress(found, lambda: sum(1 for _ in sources())):
             if isinstance(result, str):
                 problems += 1
                 click.echo(output.printable(result), err=True)
@@ -58,7 +60,7 @@ def export(
     as_csv = options.ending(out, "--out", ["csv", "npz"]) == "csv"
     with connected(scheduler) as executor, resume_folder(out) as folder:
         journal = Journal(folder, job, resume)
-        found: Any = journal.results(options.images_in(paths), work, _packed, partial(_unpacked, layout))
+        found: Any = journal.results(map(name_of, sources()), work, _packed, partial(_unpacked, layout), _failed)
         with replacing(out, "w" if as_csv else "wb", drafts=folder) as file, closing(found):
             if as_csv:
                 _write_csv(file, told(found), headings or _headings(layout))
@@ -67,6 +69,10 @@ def export(
     if journal.reused:
         click.echo(f"{journal.reused} images were done before the interruption", err=True)
     sys.exit(int(problems > 0))
+
+
+def _failed(outcome: Outcome) -> bool:
+    return isinstance(outcome[1], str)
 
 
 def _packed(outcome: Outcome) -> bytes:

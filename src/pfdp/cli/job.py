@@ -45,19 +45,22 @@ def run(
         fields = json.loads(line).items()
         return model.result_type(**{name: tuple(one) if isinstance(one, list) else one for name, one in fields})
 
+    def failed(result: Result) -> bool:
+        return result.problem is not None
+
     with ExitStack() as stack:
         executor = stack.enter_context(connected(scheduler))
 
         def screen(some: Iterable[Any]) -> Any:
             return model.iter_screen(some, workers=workers, executor=executor)
 
-        page = report and stack.enter_context(replacing(report))
+        page = report and stack.enter_context(replacing(report, drafts=stack.enter_context(resume_folder(report))))
         journal, file = None, sys.stdout
         if out:
             folder = stack.enter_context(resume_folder(out))
             journal = Journal(folder, fingerprint(model), resume)
             file = stack.enter_context(replacing(out, drafts=folder))
-        results: Any = journal.results(sources(), screen, packed, unpacked) if journal else screen(sources())
+        results: Any = journal.results(sources(), screen, packed, unpacked, failed) if journal else screen(sources())
         rows = written(file, stack.enter_context(closing(results)))
         if page:
             from pfdp.cli.report import write_screening

@@ -57,19 +57,23 @@ class Journal:
         work: Callable[[Iterable[Any]], Iterable[R]],
         pack: Callable[[R], bytes],
         unpack: Callable[[bytes], R],
+        failed: Callable[[R], bool],
     ) -> Iterator[R]:
-        """The kept results as far as their files are still the same, in the same order; then new ones."""
+        """The kept results as far as their files are still the same, in the same order; then new ones.
+
+        A failure is tried again, since its cause may have passed: a missing extra, a share that was offline.
+        """
         marked: Iterator[tuple[Any, Any]] = ((source, _mark(source)) for source in sources)
         with self._path.open("a+b") as file:
             file.seek(0)
             kept = len(self._head) if self._resume and file.readline(1000) == self._head else 0
             for source, mark in marked if kept else ():
                 packed = _entry(file, mark)
-                if packed is None:
+                if packed is None or (failed(result := unpack(packed)) and [*map(pack, work([source]))] != [packed]):
                     marked = chain([(source, mark)], marked)
                     break
                 kept, self.reused = file.tell(), self.reused + 1
-                yield unpack(packed)
+                yield result
             file.truncate(kept)
             file.write(b"" if kept else self._head)
             ahead, behind = tee(marked)

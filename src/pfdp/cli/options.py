@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,9 @@ import click
 
 from pfdp.input import formats, tables
 from pfdp.input.folders import image_paths
+from pfdp.input.image import Source
+from pfdp.input.labelled import table_inside
+from pfdp.input.listed import listed_images
 
 
 class Numbers(click.ParamType):  # type: ignore[type-arg, unused-ignore]
@@ -72,18 +74,24 @@ def require_safe_output(model: Path) -> None:
 
 
 def require_separate(outputs: Sequence[Path | None], inputs: Sequence[str | None]) -> None:
-    """No output may replace an input, another output or a photo."""
+    """No output may replace an input, a folder's labels, another output or a photo."""
     taken = {os.path.realpath(path) for path in inputs if path}
+    taken |= {os.path.realpath(table) for path in inputs if path and (table := table_inside(Path(path))).is_file()}
     for path in filter(None, outputs):
         if os.path.realpath(path) in taken or path.name.lower().endswith(formats.EXTENSIONS):
             raise click.UsageError(f"writing {os.fspath(path)!r} would replace a photo, or a file of this job")
         taken.add(os.path.realpath(path))
 
 
-def images_in(places: Sequence[str]) -> Iterator[str]:
-    """Every image among files and folders; an error at once if there is none."""
-    found = (path for place in places for path in image_paths(place))
-    first = next(found, None)
-    if first is None:
+def images_in(places: Sequence[str]) -> Callable[[], Iterable[Source]]:
+    """What lists the images among files and folders, or those of one table. An error at once if there is none."""
+    if len(places) == 1 and tables.is_table(places[0]):
+        listed = listed_images(tables.read_table(places[0], ["path"]), must_exist=False)
+        return lambda: listed
+
+    def found() -> Iterator[str]:
+        return (path for place in places for path in image_paths(place))
+
+    if next(found(), None) is None:
         raise ValueError(f"there are no images in {', '.join(places)}")
-    return chain([first], found)
+    return found

@@ -1,7 +1,7 @@
 """`pfdp screen`."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,6 @@ import click
 
 from pfdp.cli import options, output
 from pfdp.cli.job import run
-from pfdp.input.listed import listed_images
-from pfdp.input.tables import is_table, read_table
 from pfdp.models.loading import load_model
 from pfdp.recipes.throat_rule import paper_rule
 
@@ -57,21 +55,11 @@ def screen(
     options.require_separate([out, report, save_model], [*paths, model_name])
     if save_model:
         options.ending(save_model, "--save-model", ["json"])
-    model = paper_rule(patches, **rule) if patches else load_model(model_name or "throat")
-    sources = _sources(model, paths)
-    sources()  # fails now, before any file is replaced
+    model: Any = paper_rule(patches, **rule) if patches else load_model(model_name or "throat")
+    patients = [patient for path in paths for patient in model.patients(path)] if model.per_patient else []
+    sources = patients.copy if model.per_patient else options.images_in(paths)
     if save_model:
         model.save(save_model)
     sys.exit(
         run(model, sources, out=out, style=style, report=report, workers=workers, scheduler=scheduler, resume=resume)
     )
-
-
-def _sources(model: Any, paths: Sequence[str]) -> Callable[[], Iterable[Any]]:
-    if model.per_patient:
-        patients = [patient for path in paths for patient in model.patients(path)]
-        return lambda: patients
-    if len(paths) > 1 or not is_table(paths[0]):
-        return lambda: options.images_in(paths)
-    listed = listed_images(read_table(paths[0], ["path"]), must_exist=False)
-    return lambda: listed

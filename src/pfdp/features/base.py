@@ -25,6 +25,8 @@ class Features:
     gray = False
     #: Whether the step needs RGB. One that does not takes grey pixels as they are.
     colour = True
+    #: Whether it also takes float pixels from 0 to 255.
+    floats = False
 
     @cached_property
     def names(self) -> Sequence[str]:

@@ -19,7 +19,6 @@ from pfdp.runtime import isa
 _BLOWN_OUT = "the photo is blown out; retake it with less light, or from further back"
 _NOT_IT = "this does not look like {subject} (%s); retake it close up, with {subject} filling the frame"
 _UNLIKE = "this does not look like {subject}, or is on its side or a negative; retake it, or correct the file"
-LEAST_LIKENESS = 0.25
 #: For each measure, in the order of checking: +1 if its limit is a least value or -1 if a most, and the problem.
 _RULES = {
     "brightness": (1, "the photo is too dark; retake it with more light"),
@@ -80,14 +79,16 @@ class Checks:
     #: The least height and width before resizing.
     min_side: int
     limits: Mapping[str, float]
-    #: If there are any, a photo's `layout_of` must correlate with one of these by `LEAST_LIKENESS`.
+    #: If there are any, a photo's `layout_of` must correlate with one of these by `least_likeness`.
     layouts: Sequence[Sequence[float]] = ()
+    least_likeness: float = 0.25
 
     def __post_init__(self) -> None:
         arguments.whole(self.min_side, "min_side", 1)
         for name, limit in self.limits.items():
             arguments.choice(name, "a quality measure", list(_RULES))
             arguments.number(limit, name, -1e6, 1e6)
+        arguments.number(self.least_likeness, "least_likeness", -1, 1)
         if self.layouts and not (np.shape(self.layouts)[1:] == (64,) and np.abs(self.layouts).max() <= 1):
             raise ValueError("a layout is 64 numbers from -1 to 1")
 
@@ -99,7 +100,7 @@ class Checks:
         for name, (sign, problem) in _RULES.items():
             if name in self.limits and sign * (measures[name] - self.limits[name]) < 0:
                 return problem.format(subject=self.subject)
-        if self.layouts and np.dot(self.layouts, layout_of(photo.pixels)).max() < LEAST_LIKENESS:
+        if self.layouts and np.dot(self.layouts, layout_of(photo.pixels)).max() < self.least_likeness:
             return _UNLIKE.format(subject=self.subject)
         return None
 
@@ -116,7 +117,7 @@ class Checks:
 
     def to_json(self) -> dict[str, Any]:
         plain = {"subject": self.subject, "min_side": self.min_side, "limits": dict(self.limits)}
-        return plain | ({"layouts": self.layouts} if self.layouts else {})
+        return plain | ({"layouts": self.layouts, "least_likeness": self.least_likeness} if self.layouts else {})
 
 
 THROAT = Checks("a throat", 80, _MOUTH)

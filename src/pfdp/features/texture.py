@@ -37,6 +37,7 @@ class KazeCells(Features):
     """Upright descriptors of `point_size` on a dense grid, averaged over `pooled` x `pooled` points in each cell."""
 
     kind: ClassVar = "kaze-cells"
+    floats = True
     colour = False
     grid: int = 4
     pooled: int = 3
@@ -61,6 +62,7 @@ class KazeStrongest(Features):
     """The descriptors of the `count` strongest keypoints end to end, with zeros for those that are missing."""
 
     kind: ClassVar = "kaze-strongest"
+    floats = True
     colour = False
     count: int = 32
     mirrored: bool = False
@@ -83,6 +85,7 @@ class LbpCells(Features):
     """Each cell's share of every code, or with `root` its square root. `sigma` blurs the image first."""
 
     kind: ClassVar = "lbp-cells"
+    floats = True
     radii: tuple[float, ...] = (1,)
     points: int = 8
     method: str = "nri_uniform"

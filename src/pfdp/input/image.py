@@ -66,7 +66,7 @@ class Anchored(str):
 Source: TypeAlias = Picture | Photo | Masked
 
 
-def read_image(source: File, size: Pair | None = None, *, gray: bool = False) -> NDArray[np.uint8]:
+def read_image(source: File | Image.Image, size: Pair | None = None, *, gray: bool = False) -> NDArray[np.uint8]:
     """Read a path, bytes or a binary file as upright sRGB: uint8 (H, W, 3), or (H, W) with `gray`.
 
     `size` is (height, width), or one number for a square; the image is stretched to it, antialiased.
@@ -116,9 +116,11 @@ def _with_mask(photo: Photo, mask: Picture | NDArray[np.bool_]) -> Photo:
     name = name_of(mask) or "the mask"
     if not math.isclose(drawn.shape[0] / drawn.shape[1], photo.original[0] / photo.original[1], rel_tol=0.03):
         raise ImageError(f"{name}: a mask of {drawn.shape[:2]} pixels does not fit a photo of {photo.original}")
-    # Half the highest value suits masks of 0 and 1, of 0 and 255, and those saved as JPEG.
     levels = np.maximum(np.maximum(drawn[..., 0], drawn[..., 1]), drawn[..., 2])
-    return replace(photo, mask=_shrunk(levels > levels.max() // 2, photo.pixels.shape[:2]))
+    used = np.flatnonzero(Image.fromarray(levels).histogram())
+    # A few levels are labels on a background. Many come from a soft edge or from JPEG, and split halfway.
+    edge = used[0] + (used[-1] - used[0]) // 16 if 1 < len(used) <= 16 else used[-1] // 2
+    return replace(photo, mask=_shrunk(levels > edge, photo.pixels.shape[:2]))
 
 
 def _shrunk(mask: NDArray[np.bool_], size: tuple[int, int]) -> NDArray[np.bool_]:

@@ -19,7 +19,10 @@ from pfdp.input.tables import Table, key, read_table
 MAX_CLASSES = 100
 NEGATIVE = frozenset(["normal", "false", "0", "no", "negative", "healthy", "control", "well", "absent", "-"])
 MISSING = frozenset(["", "na", "n/a", "nan", "null", "#n/a", "<na>", "-", "?"])
-_PATIENT = re.compile(r"group|pid|mrn|(patient|subject|participant|person)[ _.-]?(id|no|nr|number|code|name)?")
+_WHO = "patient(en)?|paciente|subject|participant|person"
+_TAG = "id|identifier|no|nr|num|number|code|name|ref|#"
+#: Names of the patient's column, less spaces and stops, the surest first. "PT" and "case" alone are other things.
+_PATIENT = ("group", f"pid|mrn|({_WHO})({_TAG})?|({_TAG})({_WHO})|(group|pat|pt|subj)({_TAG})", f"case({_TAG})")
 _SPLITS = frozenset(["train", "training", "test", "testing", "val", "valid", "validation"])
 
 
@@ -66,8 +69,10 @@ def labels_in(table: Table, column: str) -> list[str]:
 
 def group_column(table: Table) -> str | None:
     """`group`, or else a column whose name says that it is the patient. To pass over it would split patients."""
-    named = [name for name, cells in table.columns.items() if _PATIENT.fullmatch(name) and any(cells)]
-    return "group" if "group" in named else next(iter(named), None)
+    names = {name: re.sub(r"[ _.:'-]", "", name) for name, cells in table.columns.items() if any(cells)}
+    named = [name for pattern in _PATIENT for name, bare in names.items() if re.fullmatch(pattern, bare)]
+    ids = list(filter(None, table.columns.get("id", [])))
+    return next(iter(named), "id" if len(set(ids)) < len(ids) else None)
 
 
 def groups_in(table: Table) -> list[str] | None:
@@ -111,8 +116,13 @@ def plain_number(cell: str) -> str:
     return re.sub(r"^(\d+)[.,]0$", r"\1", cell)
 
 
+def table_inside(folder: Path) -> Path:
+    """The folder's `labels.csv` in any letter case, whether or not it exists."""
+    return min(folder.glob("[Ll][Aa][Bb][Ee][Ll][Ss].[Cc][Ss][Vv]"), default=folder / "labels.csv")
+
+
 def _from_folder(folder: Path, label: str) -> Labelled:
-    paths, beside = list(image_paths(folder)), folder / "labels.csv"
+    paths, beside = list(image_paths(folder)), table_inside(folder)
     loose = [path for path in paths if Path(path).parent == folder]
     tops = {Path(path).relative_to(folder).parts[0] for path in paths if Path(path) != folder}
     if beside.is_file() and (label != "label" or loose or len(tops - {"masks"}) < 2):
@@ -129,9 +139,11 @@ def _from_folder(folder: Path, label: str) -> Labelled:
     }
     paths = [path for path in paths if top[path] not in of_masks and os.path.abspath(path) not in outlines]
     meant: dict[str, str] = {}
+    classes = {key(name) for name in {top[path] for path in paths}}
     for path in paths:
-        if (said := rows[path].label) and meant.setdefault(key(top[path]), key(said)) != key(said):
-            raise TableError(f"{beside} labels {path} unlike others in its folder; to go by the table, give its path")
+        own, said = key(top[path]), key(rows[path].label or "")
+        if said and (meant.setdefault(own, said) != said or (said in classes and said != own)):
+            raise TableError(f"{beside} labels {path} unlike its folder; to go by the table, give the table's path")
     return Labelled(
         [Masked(path, mask) if (mask := rows[path].mask) else path for path in paths],
         spelled_alike(top[path] for path in paths),

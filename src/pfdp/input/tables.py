@@ -130,7 +130,8 @@ def _find_header(readings: dict[str, Rows], wanted: set[str], workbook: bool) ->
             found.append((hits[at], len(headers[at]), name, headers[at], chain(top[at + 1 :], rows)))
     if not found:
         names = ", ".join(sorted(wanted)[:10])
-        raise failure or TableError(f"none of its first {_TITLE_ROWS} rows is a header with the columns {names}")
+        cause = f"none of its first {_TITLE_ROWS} rows is a header with any of the columns {names}"
+        raise failure or TableError(cause + "; --label names the label column" * ("label" in wanted))
     found.sort(key=lambda one: one[:2], reverse=True)
     if workbook and len(found) > 1 and found[0][0] == found[1][0]:
         raise TableError(f"the sheets {found[0][2]!r} and {found[1][2]!r} both look like the table; keep one")

@@ -20,6 +20,7 @@ from pfdp.features.quality import Checks
 from pfdp.input.image import Photo, Source, name_of, read_photo
 from pfdp.input.labelled import NEGATIVE, ordered_classes, read_labelled
 from pfdp.input.tables import key
+from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
 from pfdp.learn import metrics
 from pfdp.learn.copies import near_copy_groups
@@ -124,6 +125,7 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if any(one is None or key(str(one)) in ("nan", "<na>") for one in (*y, *([] if groups is None else groups))):
             raise ValueError("a label or a group is missing")
         check_classification_targets(y)
+        arguments.whole(self.seed, "seed", 0, 2**31)
         for option in ("sensitivity",) if self.paper else self.published_only:
             if getattr(self, option) is not None:
                 raise ValueError(f"the option {option} goes {'without' if self.paper else 'with'} paper")
@@ -147,7 +149,10 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def fit_data(self, data: str | os.PathLike[str], label: str = "label") -> list[Result]:
-        """`fit` on a folder of classes or a table. Returns the images that had to be left out."""
+        """`fit` on a folder of classes or a table. Returns the images that had to be left out.
+
+        Near-copies stay together in the inner folds, whatever groups the table gives them.
+        """
         found = read_labelled(data, label)
         classes = ordered_classes(found.labels, self.positive)
         read = attempts(self.read, found.images, self.workers)
@@ -155,13 +160,15 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         for lost in set(classes) - {found.labels[row] for row in rows}:
             raise ValueError(f"no image of class {lost!r} can be used: {read[found.labels.index(lost)]}")
         photos = [one for one in read if isinstance(one, Photo)]
-        self.fit(photos, [found.labels[row] for row in rows], found.groups and [found.groups[row] for row in rows])
+        given = found.groups and [found.groups[row] for row in rows]
+        groups = near_copy_groups(photos, given, workers=self.workers) if given else None
+        self.fit(photos, [found.labels[row] for row in rows], groups)
         return [
             Result(name_of(at), problem=one) for at, one in zip(found.images, read, strict=True) if isinstance(one, str)
         ]
 
     def predict(self, X: Iterable[Source]) -> Array:
-        """A label for every image. Only `model_.screen` applies the quality checks."""
+        """Without the quality checks of `model_.screen`. An image that cannot be measured raises `ImageError`."""
         names = self._class_names()
         return np.asarray(self.classes_[[names.index(result.label or "") for result in self._screen(X)]])
 
@@ -194,7 +201,7 @@ def image_list(images: Any) -> list[Source]:
         array and images.ndim < 4 and min(images.shape[2:] or [0]) <= 4
     ):
         raise ValueError("expected a list of images; put a single one in a list")
-    return list(images)
+    return list(np.ravel(images) if getattr(images, "shape", ())[1:] == (1,) else images)  # a table's one column
 
 
 def attempts(read: Callable[[T], R], items: Sequence[T], workers: int | None) -> list[R | str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
@@ -17,7 +17,7 @@ from pfdp.features.texture import KazeCells, KazeStrongest, LbpCells, grey
 from pfdp.input.image import Photo, Source, read_photo
 from pfdp.kernels import arguments
 from pfdp.kernels.arguments import Pair
-from pfdp.kernels.batch import Array
+from pfdp.kernels.batch import Array, Batch
 from pfdp.kernels.diffusion import diffuse
 from pfdp.kernels.filters import frangi, gaussian
 from pfdp.kernels.templates import Templates
@@ -37,17 +37,29 @@ class _Stateless(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags.requires_fit = False
         return tags
 
-    def _each(self, function: Any, images: Iterable[Source], colour: bool) -> list[Any]:
+    def _each(
+        self, function: Callable[[Photo], Array], images: Iterable[Source], gray: bool, colour: bool, floats: bool
+    ) -> list[Array]:
+        """The last three are as in `Features`."""
         size = arguments.pair(self.size, "size")
 
         def read(image: Any) -> Photo:
             if isinstance(image, np.ndarray) and image.dtype.kind == "f":
-                return Photo(cv2.resize(image, size[::-1], interpolation=cv2.INTER_AREA), image.shape[:2])  # type: ignore[arg-type]
-            return read_photo(image, size, gray=not colour and getattr(image, "ndim", 3) == 2)
+                if floats:
+                    return _float_photo(image, size, colour)
+                image = np.rint(image.clip(0, 255)).astype(np.uint8)
+            return read_photo(image, size, gray=gray or (not colour and getattr(image, "ndim", 3) == 2))
 
-        return list(
-            pool.stream(lambda image: function(read(image)), image_list(images), pool.thread_count(self.workers))
-        )
+        threads = pool.thread_count(self.workers)
+        return list(pool.stream(lambda image: function(read(image)), image_list(images), threads))
+
+
+def _float_photo(image: Array, size: tuple[int, int], colour: bool) -> Photo:
+    [(shape, _)] = Batch([image]).kinds
+    pixels = cv2.resize(image.astype(np.float32), size[::-1], interpolation=cv2.INTER_AREA)
+    if pixels.shape[2:] in ((3,), (4,)):
+        return Photo(pixels[..., :3], shape[:2])  # type: ignore[arg-type]
+    return Photo(np.dstack([grey(pixels)] * 3) if colour else grey(pixels), shape[:2])  # type: ignore[arg-type]
 
 
 class _Measuring(_Stateless):
@@ -56,7 +68,8 @@ class _Measuring(_Stateless):
 
     def transform(self, X: Iterable[Source]) -> Array:
         step = self._step()
-        return np.reshape(self._each(step, X, step.colour), (-1, len(step.names)))
+        rows = self._each(step, X, step.gray, step.colour, step.floats)
+        return np.reshape(rows, (len(rows), len(step.names)))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(self._step().names, object)
@@ -114,7 +127,7 @@ class MatchTransformer(_Measuring):
 
     def _step(self) -> Features:
         size, window = arguments.pair(self.size, "size"), arguments.pair(self.window, "window")
-        zone = self.roi or (0, 0, *(side >> (self.space != "rgb") for side in size))
+        zone = (0, 0, *(side >> (self.space != "rgb") for side in size)) if self.roi is None else self.roi
         bounds = enumerate(zip(self.templates.low, self.templates.high, strict=True), 1)
         probes = [Probe(f"template {number}", low, high, window, [zone]) for number, (low, high) in bounds]
         return MatchCounts(probes, size, list(self.templates.circular.items()), self.space)
@@ -149,7 +162,7 @@ class FilterTransformer(_Stateless):
             "frangi": lambda photo: 255 * frangi(grey(photo.pixels), self.sigma, workers=1),
         }
         arguments.choice(self.kind, "kind", list(filters))
-        return self._each(filters[self.kind], X, self.kind == "gaussian")
+        return self._each(filters[self.kind], X, gray=False, colour=self.kind == "gaussian", floats=True)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(["image"], object)

@@ -1,7 +1,7 @@
 """Covid, viral and bacterial pneumonia from a chest X-ray, after Perumal and Kaladevi."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from sklearn.linear_model import LogisticRegression
@@ -11,7 +11,7 @@ from pfdp.features.quality import CHEST, Checks
 from pfdp.features.texture import KazeCells, KazeStrongest, LbpCells
 from pfdp.input.image import Photo
 from pfdp.kernels import arguments
-from pfdp.learn.layouts import usual_layouts
+from pfdp.learn.layouts import with_layouts
 from pfdp.learn.linear import linear_model, weights_of
 from pfdp.learn.recipe import Recipe, Training
 from pfdp.models.model import Model
@@ -37,7 +37,7 @@ class XrayClassifier(Recipe):
     workers: int | None = None
 
     def _checks_for(self, photos: Sequence[Photo]) -> Checks:
-        return replace(self.checks.admitting(photos), layouts=usual_layouts(photos, self.seed))
+        return with_layouts(self.checks.admitting(photos), photos, self.seed)
 
     def _learn(self, training: Training) -> Model:
         return linear_model(training, self.sensitivity, KazeCells(), LbpCells(radii=(1, 2, 4)))
