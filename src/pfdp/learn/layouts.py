@@ -24,5 +24,5 @@ def with_layouts(checks: Checks, photos: Sequence[Photo], seed: int) -> Checks:
     centres = normalize(centres[members > 0.1 * members.sum()]).round(3)  # a few odd films would let in much else
     likeness = np.sort((layouts[1::2] @ centres.T).max(axis=1))
     edge = likeness[len(likeness) // 10]
-    least = min(checks.least_likeness, edge - max(np.median(likeness) - edge, 3 / len(likeness)))
+    least = min(checks.least_likeness, edge - max(1.5 * (np.median(likeness) - edge), 3 / len(likeness)))
     return replace(checks, layouts=centres.tolist(), least_likeness=round(max(float(least), -1), 3))
