@@ -8,25 +8,28 @@ cdef struct Quality:  # as in pfdp.features.quality
 cdef void tally_colours(
     const uint16_t* red, const uint16_t* green, const uint16_t* blue, Py_ssize_t size, Quality* sums
 ) noexcept nogil:
-    """Of at most 2048 pixels, so that 32 bits hold each sum."""
-    cdef int32_t peak = 0, chroma = 0, white = 0, clipped = 0, black = 0, reddish = 0
-    cdef int32_t light = 0, light_squared = 0, redness = 0, yellowness = 0, r, g, b, most, level
+    """Of at most 2048 pixels, so that each sum fits its type. Terms stay in 16 bits, for twice the lanes."""
+    cdef int32_t peak = 0, chroma = 0, light = 0, light_squared = 0, redness = 0, yellowness = 0
+    cdef int16_t white = 0, clipped = 0, black = 0, reddish = 0, r, g, b, most, level
     cdef Py_ssize_t at
     for at in range(size):
         r, g, b = red[at], green[at], blue[at]
         most = max(r, g, b)
-        level = (r + 2 * g + b) >> 2
+        level = <int16_t>(r + 2 * g + b) >> 2
         peak += most
-        chroma += most - min(r, g, b)
+        chroma += <int16_t>(most - min(r, g, b))
         white += level > 4 * 240
         clipped += most > 4 * 252
         black += most < 4 * 20
         # Any hue from magenta to orange.
-        reddish += (25 * r > 27 * g) & (20 * r > 17 * b) & ((b >= g) | (5 * (g - b) < 4 * (r - b)))
+        reddish += (
+            (<int16_t>(25 * r - 27 * g) > 0) & (<int16_t>(20 * r - 17 * b) > 0)
+            & ((b >= g) | (<int16_t>(5 * g - b - 4 * r) < 0))
+        )
         light += level
         light_squared += level * level
-        redness += r - g
-        yellowness += g - b
+        redness += <int16_t>(r - g)
+        yellowness += <int16_t>(g - b)
     sums.peak += peak
     sums.chroma += chroma
     sums.white += white
@@ -41,13 +44,14 @@ cdef void tally_colours(
 
 cdef int64_t total_laplacian(const uint16_t* plane, Py_ssize_t rows, Py_ssize_t cols, Py_ssize_t step) noexcept nogil:
     cdef int64_t total = 0
-    cdef int32_t line, value
+    cdef uint32_t line
+    cdef int16_t value  # a plane reaches 8160, so this fits
     cdef Py_ssize_t row, at, down = step * cols
     for row in range(REACH, rows - REACH):
         line = 0
         for at in range(row * cols + REACH, (row + 1) * cols - REACH):
-            value = 4 * <int32_t>plane[at] - plane[at - step] - plane[at + step] - plane[at - down] - plane[at + down]
-            line += max(value, -value)
+            value = 4 * plane[at] - plane[at - step] - plane[at + step] - plane[at - down] - plane[at + down]
+            line += <uint16_t>max(value, <int16_t>-value)
         total += line
     return total
 
