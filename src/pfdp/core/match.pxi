@@ -118,8 +118,10 @@ cdef int match_rows(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcept 
     cdef const uint8_t* next_image = NULL
     cdef Scratch scratch = Scratch(NULL, False)
     cdef int64_t* counts = <int64_t*>take_zeros(&scratch, 8 * job.templates) if job.counts != NULL else NULL
-    # A count is the same either way round, so it runs along the axis that is closer in memory.
-    cdef bint turn = item.out == NULL and llabs(item.image.row_stride) < llabs(item.image.col_stride)
+    # The result is the same either way round, so it runs along the axis that is closer in memory.
+    cdef bint turn = llabs(item.image.row_stride) < llabs(item.image.col_stride)
+    if item.out != NULL:
+        turn = item.out.col_stride != 1
     sources[0], sources[1], sources[2] = item.image, item.mask, item.out
     for index in range(3):
         if sources[index] != NULL:

@@ -70,6 +70,9 @@ def match_map(
     size, region, cost = _check(batch, templates, window, roi)
     masks = batch.masks(mask)
     maps = batch.allocate(lambda shape: (len(templates), shape[0] - size[0] + 1, shape[1] - size[1] + 1), bool)
+    if batch.single and abs(batch.images[0].strides[0]) < abs(batch.images[0].strides[1]):
+        count, rows, cols = maps[0].shape
+        maps = [maps[0].reshape(count, cols, rows).transpose(0, 2, 1)]  # stored by column, as the image is
     found = [one.transpose(1, 2, 0) for one in maps] if isinstance(maps, list) else maps.transpose(0, 2, 3, 1)
     batch.call(isa.core.match, 4 * cost, workers, masks, region, templates.low, templates.high, size, None, found)
     return batch.unwrap(maps)
