@@ -50,7 +50,7 @@ bench: .venv/bench .venv/deep
 	$(BIN)/python -m compileall -q src  # as an install would, so that start-up times hold
 	for section in $(or $(ONLY),match kaze lbp filters corners screen interfaces); do \
 		OPENBLAS_NUM_THREADS=1 $(BIN)/pytest benchmarks/bench_$$section.py --benchmark-json=build/bench/$$section.json \
-			--benchmark-quiet --benchmark-max-time=0.5 || exit; \
+			--benchmark-quiet --benchmark-max-time=0.3 || exit; \
 	done
 	$(BIN)/python -m benchmarks.table build/bench
 

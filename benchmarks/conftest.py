@@ -1,4 +1,5 @@
 import time
+from itertools import product
 
 import cv2
 import pytest
@@ -7,6 +8,21 @@ from benchmarks import inputs
 from pfdp.runtime import isa
 
 cv2.setNumThreads(1)
+#: Contenders take turns, so that a slow spell of the machine does not fall on one alone.
+TURNS = 3
+#: Seconds, set-up included, above which one turn must do.
+LONG = 4
+spent = {}
+
+
+@pytest.fixture(autouse=True)
+def _one_turn_of_long_work(request, turn):
+    work = request.node.originalname, repr({**request.node.callspec.params, "turn": 0})
+    if spent.get(work, 0) > LONG:
+        pytest.skip("timed already")
+    start = time.perf_counter()
+    yield
+    spent[work] = time.perf_counter() - start
 
 
 @pytest.fixture
@@ -29,7 +45,7 @@ def race(benchmark, contender):
 
 def pytest_generate_tests(metafunc):
     if marker := metafunc.definition.get_closest_marker("contenders"):
-        metafunc.parametrize("contender", marker.args)
+        metafunc.parametrize(("turn", "contender"), list(product(range(TURNS), marker.args)))
 
 
 def pytest_configure(config):

@@ -73,7 +73,8 @@ def main(folder):
             continue
         results, entries = json.loads(Path(folder, f"{section}.json").read_text()), defaultdict(dict)
         for entry in results["benchmarks"]:
-            entries[entry["group"]][entry["extra_info"]["contender"]] = entry
+            turns, contender = entries[entry["group"]], entry["extra_info"]["contender"]
+            turns[contender] = min(entry, turns.get(contender, entry), key=lambda one: one["stats"]["min"])
         works = sections[section] = [Work(*item) for item in entries.items()]
         listed = sorted(works, key=lambda work: work.ratio) if section == "corners" else works
         rows += [[f"**{title}**", *[""] * 5], *(work.cells() for work in listed)]
