@@ -10,19 +10,20 @@ from pfdp.runtime import isa
 cv2.setNumThreads(1)
 #: Contenders take turns, so that a slow spell of the machine does not fall on one alone.
 TURNS = 3
-#: Seconds, set-up included, above which one turn must do.
-LONG = 4
-spent = {}
+#: Seconds, set-up included, above which all of a work's contenders get one turn.
+LONG = 15
+long_work = set()
 
 
 @pytest.fixture(autouse=True)
 def _one_turn_of_long_work(request, turn):
-    work = request.node.originalname, repr({**request.node.callspec.params, "turn": 0})
-    if spent.get(work, 0) > LONG:
+    work = request.node.originalname, repr({**request.node.callspec.params, "turn": 0, "contender": ""})
+    if turn and work in long_work:
         pytest.skip("timed already")
     start = time.perf_counter()
     yield
-    spent[work] = time.perf_counter() - start
+    if not turn and time.perf_counter() - start > LONG:
+        long_work.add(work)
 
 
 @pytest.fixture
