@@ -76,7 +76,8 @@ def require_safe_output(model: Path) -> None:
 def require_separate(outputs: Sequence[Path | None], inputs: Sequence[str | None]) -> None:
     """No output may replace an input, a folder's labels, another output or a photo."""
     taken = {os.path.realpath(path) for path in inputs if path}
-    taken |= {os.path.realpath(table) for path in inputs if path and (table := table_inside(Path(path))).is_file()}
+    if any(path and os.path.exists(path) for path in outputs):  # otherwise no folder need be listed
+        taken |= {os.path.realpath(table) for path in inputs if path and (table := table_inside(Path(path))).is_file()}
     for path in filter(None, outputs):
         if os.path.realpath(path) in taken or path.name.lower().endswith(formats.EXTENSIONS):
             raise click.UsageError(f"writing {os.fspath(path)!r} would replace a photo, or a file of this job")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from collections import Counter
@@ -118,7 +119,8 @@ def plain_number(cell: str) -> str:
 
 def table_inside(folder: Path) -> Path:
     """The folder's `labels.csv` in any letter case, whether or not it exists."""
-    return min(folder.glob("[Ll][Aa][Bb][Ee][Ll][Ss].[Cc][Ss][Vv]"), default=folder / "labels.csv")
+    # Not `Path.glob`, which holds a far larger record of each file in the folder.
+    return folder / min(glob.glob("[Ll][Aa][Bb][Ee][Ll][Ss].[Cc][Ss][Vv]", root_dir=folder), default="labels.csv")
 
 
 def _from_folder(folder: Path, label: str) -> Labelled:
