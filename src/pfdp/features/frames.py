@@ -44,7 +44,7 @@ class FrameChooser:
         """The best first. Raises `Unusable` if no frame will do."""
         best: list[tuple[float, Photo]] = []
         problems: Counter[str] = Counter()
-        for rated in pool.stream(self._attempt, frames, min(threads, max(len(frames), 1))):
+        for rated in pool.stream(self._rate, frames, min(threads, max(len(frames), 1))):
             if isinstance(rated, str):
                 problems[rated] += 1
             else:
@@ -54,12 +54,7 @@ class FrameChooser:
             raise Unusable(f"no usable frame among {len(frames)}: {cause}")
         return [photo for value, photo in best if value >= best[0][0] - _SLACK]
 
-    def rate(self, photo: Photo, measures: Mapping[str, float] | None = None) -> float:
-        if self.rater is None:
-            return merit(measures or measure_quality(photo.pixels))
-        return float(self.rater(photo.pixels[None].astype(np.float32))[0, 1])
-
-    def _attempt(self, frame: Source) -> tuple[float, Photo] | str:
+    def _rate(self, frame: Source) -> tuple[float, Photo] | str:
         try:
             photo = read_photo(frame, SIZE)
         except ImageError as error:
@@ -67,9 +62,10 @@ class FrameChooser:
         measures = measure_quality(photo.pixels)
         if self.checks and (problem := self.checks.problem(photo, measures)):
             return problem
-        value = self.rate(photo, measures)
-        bad = self.rater is not None and value < 0.5
-        return "the frame is like those that were labelled bad; retake it" if bad else (value, photo)
+        if self.rater is None:
+            return merit(measures), photo
+        good = float(self.rater(photo.pixels[None].astype(np.float32))[0, 1])
+        return (good, photo) if good >= 0.5 else "the frame is like those that were labelled bad; retake it"
 
     def to_json(self) -> dict[str, Any]:
         return {"checks": self.checks, "most": self.most, "rater": self.rater}

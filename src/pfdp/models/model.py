@@ -129,9 +129,10 @@ class Model:
         photo = self.read(np.zeros((*self.size, 3), np.uint8))
         if self.checks:
             self.checks.problem(Photo(photo.pixels, (self.checks.min_side,) * 2))
+        values = np.zeros(self.decision.inputs)  # where a blank photo has no subject to measure
         with suppress(Unusable):
-            self.conclude(None, self.features(photo))
-        self.conclude(None, np.zeros(self.decision.inputs))  # a blank photo may not get as far as the decision
+            values = self.features(photo)
+        self.conclude(None, values)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as one file, atomically."""

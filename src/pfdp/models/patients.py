@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -142,5 +143,6 @@ class PatientModel:
         blank = [Photo(np.zeros((*SIZE, 3), np.uint8), SIZE)] * bool(chooser)
         model._scores(blank, encode(columns, dict.fromkeys(model.kinds)), 1)  # parts that do not fit fail now
         if chooser:
-            chooser.rate(blank[0])
+            with suppress(Unusable):
+                replace(chooser, checks=None)(blank)
         return model
