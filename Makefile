@@ -35,7 +35,7 @@ test-checked: .venv/dev
 	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target build/checked \
 		-Ccmake.define.PFDP_CHECKED=ON -Cinstall.strip=false .
 	$(CHECKED) -c "import pfdp.runtime.isa as isa; assert b'__asan' in open(isa.core.__file__, 'rb').read()"
-	$(CHECKED) -m pytest --capture=sys tests/kernels
+	$(CHECKED) -m pytest --capture=sys tests/kernels tests/features/test_finder.py
 
 lint: .venv/deep
 	$(BIN)/ruff check .
@@ -48,7 +48,7 @@ lint: .venv/deep
 bench: .venv/bench .venv/deep
 	mkdir -p build/bench
 	$(BIN)/python -m compileall -q src  # as an install would, so that start-up times hold
-	for section in $(or $(ONLY),match kaze lbp filters corners screen interfaces); do \
+	for section in $(or $(ONLY),match kaze lbp filters resize corners screen interfaces); do \
 		OPENBLAS_NUM_THREADS=1 $(BIN)/pytest benchmarks/bench_$$section.py --benchmark-json=build/bench/$$section.json \
 			--benchmark-quiet --benchmark-max-time=0.3 || exit; \
 	done
@@ -58,9 +58,9 @@ bench: .venv/bench .venv/deep
 accuracy: .venv/deep
 	$(BIN)/python -m benchmarks.accuracy $(ONLY)
 
-# Refits the bundled model from the real photos.
+# Refits the bundled model from the real photos, its finder first.
 model: .venv/dev
-	$(BIN)/pfdp fit throat "$(PFDP_DATA)/throat/labels.csv" --out src/pfdp/models/throat.json
+	$(BIN)/python -m benchmarks.bundled
 
 clean:
 	rm -rf .venv build

@@ -6,7 +6,23 @@ import pytest
 from PIL import Image
 
 import pfdp
-from benchmarks import inputs, peers
+from benchmarks import inputs, memory, peers
+
+FRAMES = {"480p": (480, 640), "1080p": (1080, 1920), "12 MP": (3000, 4000)}
+
+
+@pytest.mark.parametrize("throat", [True, False])
+@pytest.mark.parametrize("size", FRAMES)
+@pytest.mark.contenders("pfdp", "OpenCV's resize alone")
+def test_frame(race, contender, size, throat):
+    frame, model = inputs.mouth(*FRAMES[size], throat), pfdp.load_model("throat")
+    assert (model.screen(frame)[0].code is None) == throat
+    contenders = {
+        "pfdp": lambda: model.screen(frame, workers=1),
+        "OpenCV's resize alone": lambda: cv2.resize(frame, (256, 256), interpolation=cv2.INTER_AREA),
+    }
+    notes = {"memory": f"{memory.extra_bytes(model.screen, frame) / 1e6:.1f} MB"} if contender == "pfdp" else {}
+    race(f"`throat`: a {size} frame {'of a mouth' if throat else 'with no throat'}", contenders, **notes)
 
 
 @pytest.mark.parametrize("quality", [75, 90])

@@ -26,6 +26,19 @@ def photos():
     return np.stack([pfdp.read_image(path, 256) for path in image_paths(DATA / "throat")])
 
 
+def mouth(height, width, throat=True):
+    """A frame of an open mouth whose throat is in view, or hidden. At its sides is more of the face."""
+    if DATA is None:
+        face = np.full((1024, 768, 3), (190, 140, 120), np.uint8)
+        face[250:550, 200:560] = pfdp.resize(draw_throat(False, 0) if throat else face, (300, 360))
+    else:
+        face = pfdp.read_image(min((DATA / "mouths" / ("class1" if throat else "class4")).glob("*[35].jpg")))
+    sides = max(round(768 * width / height) - 768, 0) // 2
+    framed = np.pad(face[:768], [(0, 0), (sides, sides), (0, 0)], "reflect" if sides < 100 else "edge")
+    grain = np.random.default_rng(0).normal(0, 2, (height, width, 1))
+    return np.uint8((pfdp.resize(framed, (height, width)) + grain).clip(0, 255))
+
+
 @cache
 def greys():
     """64 grey images of 224x224: X-rays and throats in turn."""

@@ -14,11 +14,14 @@ SECTIONS = {
     "kaze": "KAZE and diffusion",
     "lbp": "Local binary patterns",
     "filters": "Gaussian and Frangi",
+    "resize": "Resizing to 256x256",
     "corners": "Corners, worst first (333x501 unless stated)",
-    "screen": "The paper's rule",
+    "screen": "From a photo to a verdict",
     "interfaces": "Models, estimators and commands",
 }
 HEADLINES = {
+    "`throat`: a 1080p frame of a mouth": "A 1080p photo to a verdict, finding included",
+    "`resize`, 1080p": "`resize`, from 1080p to 256x256",
     "1024x1024, window 2": "`count_matches`, five templates",
     "`kaze`, 1024x1024": "`kaze`",
     "`lbp_histogram`, 8 points, 1024x1024": "`lbp_histogram`",
@@ -79,7 +82,7 @@ def main(folder):
         listed = sorted(works, key=lambda work: work.ratio) if section == "corners" else works
         rows += [[f"**{title}**", *[""] * 5], *(work.cells() for work in listed)]
     machine, cpu = results["machine_info"], results["machine_info"]["cpu"]
-    libraries = ["numpy", "pillow", "opencv-python-headless", "scikit-image", "onnxruntime"]
+    libraries = ["numpy", "pillow", "opencv-python-headless", "scikit-image", "onnxruntime", "cykooz.resizer"]
     text = (
         f"{cpu['brand_raw']} (family {cpu.get('family')}), {cpu['count']} cores, {machine['build']} build, "
         f"{machine['images']} images; Python {machine['python_version']}, "
@@ -89,13 +92,14 @@ def main(folder):
         print(text)
         return
     rewrite("docs/benchmarks.md", "table", text)
-    kernels = {work.name: work for section in list(SECTIONS)[:5] for work in sections[section] if work.ratio}
+    kernels = {work.name: work for section in list(SECTIONS)[:6] for work in sections[section] if work.ratio}
     chart(kernels.values())
+    kernels |= {work.name: work for work in sections["screen"]}
     rows = [
         [title, duration(kernels[name].ours), kernels[name].peer, f"{kernels[name].ratio:.3g}x"]
         for name, title in HEADLINES.items()
     ]
-    rewrite("README.md", "headline", markdown(["Kernel", "Time", "Peer", "Gain"], rows))
+    rewrite("README.md", "headline", markdown(["Work", "Time", "Peer", "Gain"], rows))
 
 
 if __name__ == "__main__":

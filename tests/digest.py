@@ -12,11 +12,15 @@ random = np.random.default_rng(0)
 blocks = random.integers(0, 120, (33, 33, 3)).repeat(8, 0).repeat(8, 1)[:256, :256]
 image = np.uint8(blocks + random.integers(0, 30, (256, 256, 3)) + [100, 30, 30])
 low, crop = random.integers(0, 110, (19, 3)), image[3:204, 5:138, 1]
+model = pfdp.load_model("throat")
 results = {
     "count_matches": pfdp.count_matches([image, image[::-1, ::2]], pfdp.Templates(low, low + 110), window=(3, 2)),
     "match_map": pfdp.match_map(image, pfdp.Templates(low, low + 110), window=5, mask=image[..., 0] > 110),
     "local_contrast": pfdp.local_contrast(image),
-    "the bundled model's counts": pfdp.load_model("throat").features.count(image),
+    "the bundled model's counts": model.features.count(image),
+    "resize": pfdp.resize(image, (37, 300)),
+    "the finder's score": np.array(model.finder.best_window(image).score),
+    "the finder's box": np.array(model.finder.best_window(image).box),
     "lbp": pfdp.lbp(crop, 16, 2.5, "ror"),
     "lbp_histogram": pfdp.lbp_histogram(np.uint16(crop), 8, (1, 2), grid=3),
     "gaussian": pfdp.gaussian(image, 2),

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 import pfdp
+from pfdp.cli.synthetic import draw_throat
 
 PINKS = {"normal": (205, 110, 120), "pallor": (220, 155, 160), "other": (160, 90, 115)}
 
@@ -43,3 +44,10 @@ def chest(label, seed):
     for x, y in np.random.default_rng(seed).integers((40, 50), (90, 170), (0 if label == "normal" else 30, 2)):
         cv2.circle(canvas, (int(x) + 94 * (label == "other"), int(y)), 4, (150, 150, 150), -1)
     return _finish(canvas, seed)[..., 0], None
+
+
+def far_throat(inflamed, shape=(900, 700), box=(200, 260, 440, 540)):
+    """A synthetic throat on a larger ground, and its box."""
+    scene = np.full((*shape, 3), (150, 110, 85), np.uint8)
+    scene[box[0] : box[2], box[1] : box[3]] = pfdp.resize(draw_throat(inflamed, 1), (box[2] - box[0], box[3] - box[1]))
+    return scene, box

@@ -24,8 +24,20 @@ def views(folder):
     kept = [(path, label, name) for name, own in groups.items() for path, label in own.items()]
     single = pfdp.Labelled(*map(list, zip(*kept, strict=True)))
     for title, recipe, cases, fit, one in [
-        ("Multi-view network, 206 groups", InfluenzaClassifier(), cohort, [cohort], pfdp.Patient(photos()[:1])),
-        (f"Templates, their {len(kept)} photos", ThroatClassifier(), single, vars(single).values(), photos()[0]),
+        (
+            "Multi-view network, 206 groups",
+            InfluenzaClassifier(finder=False),
+            cohort,
+            [cohort],
+            pfdp.Patient(photos()[:1]),
+        ),
+        (
+            f"Templates, their {len(kept)} photos",
+            ThroatClassifier(finder=False),
+            single,
+            vars(single).values(),
+            photos()[0],
+        ),
     ]:
         summary, start = evaluate(recipe, cases, repeats=1).summary, time.perf_counter()
         brief = {"epochs": 1} if cases is cohort else {}  # size and speed do not depend on the epochs

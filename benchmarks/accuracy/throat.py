@@ -1,14 +1,12 @@
-import io
+"""The templates alone. The bundled finder has seen these photos, so it is left out."""
 
 import numpy as np
-from PIL import Image
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 import pfdp
 from benchmarks.inputs import DATA
 from benchmarks.pages import figure, markdown, rewrite
 from pfdp.learn import evaluate
-from pfdp.learn.folds import group_folds
 from pfdp.recipes import ThroatClassifier
 from pfdp.recipes.throat_sweeps import sweeps
 
@@ -28,7 +26,9 @@ def decisions(data):
         "`--paper --patches`": {"paper": True, "patches": DATA / "throat_patches"},
     }
     names = ["balanced_accuracy", "sensitivity", "specificity", "auroc"]
-    found = {title: evaluate(ThroatClassifier(**options), data).summary for title, options in variants.items()}
+    found = {
+        title: evaluate(ThroatClassifier(finder=False, **options), data).summary for title, options in variants.items()
+    }
     rows = [[title, *(figure(summary, name) for name in names)] for title, summary in found.items()]
     border = found["default"]["baselines"]["border"]
     rows.append(["Border pixels only", f"{border['balanced_accuracy']:.3f}", "", "", f"{border['auroc']:.3f}"])
@@ -43,35 +43,11 @@ def learning_curve(images, truth, groups):
         for draw in range(20):
             train = np.concatenate([random.choice(np.flatnonzero(truth == k), size // 2, False) for k in (0, 1)])
             test = ~np.isin(groups, groups[train])
-            fitted = ThroatClassifier(seed=draw).fit(images[train], truth[train], groups[train])
+            fitted = ThroatClassifier(finder=False, seed=draw).fit(images[train], truth[train], groups[train])
             chance = fitted.predict_proba(images[test])[:, 1]
             scores.append((balanced_accuracy_score(truth[test], chance >= 0.5), roc_auc_score(truth[test], chance)))
         rows.append([size, *(f"{one.mean():.3f} ({one.min():.2f} to {one.max():.2f})" for one in np.transpose(scores))])
     rewrite(PAGE, "curve", markdown(["Photos fitted on", "Balanced accuracy", "AUROC"], rows))
-
-
-def recompressed(image):
-    Image.fromarray(image).save(file := io.BytesIO(), "JPEG", quality=70)
-    return file.getvalue()
-
-
-def robustness(paths, truth, groups):
-    changes = {
-        "Mirrored": lambda image: image[:, ::-1],
-        "15% more light": lambda image: np.uint8(np.minimum(image * 1.15, 255).round()),
-        "15% less light": lambda image: np.uint8((image * 0.85).round()),
-        "JPEG quality 70": recompressed,
-    }
-    kept = {name: [] for name in changes}
-    for train, test in group_folds(truth, groups, 5, 0):
-        model = ThroatClassifier().fit(paths[train], truth[train], groups[train]).model_
-        images = [pfdp.read_image(path) for path in paths[test]]
-        before = model.screen(images)
-        for name, change in changes.items():
-            pairs = zip(before, model.screen(map(change, images)), strict=True)
-            kept[name] += [one.label == other.label for one, other in pairs if one.label]
-    rows = [[name, f"{np.mean(same):.1%}"] for name, same in kept.items()]
-    rewrite(PAGE, "robustness", markdown(["Change", "Same verdict"], rows))
 
 
 def main():
@@ -79,7 +55,6 @@ def main():
     paths, truth, groups = np.array(data.images), np.array(data.labels) != "normal", np.array(data.groups)
     decisions(data)
     learning_curve(np.stack([pfdp.read_image(path, 256) for path in paths]), truth, groups)
-    robustness(paths, truth, groups)
     found = sweeps(DATA / "throat_patches", data, ("normal", "pharyngitis"))
     rows = [
         [title, f"{claim / 100:.3f}", f"{figures['balanced_accuracy']:.3f}"]

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pfdp.errors import ImageError, ModelError, TableError
+from pfdp.errors import ImageError, ModelError, TableError, Unusable
 from pfdp.kernels.contrast import local_contrast
 from pfdp.kernels.diffusion import diffuse, scale_space
 from pfdp.kernels.filters import frangi, gaussian
@@ -11,24 +11,28 @@ from pfdp.kernels.kaze import kaze
 from pfdp.kernels.keypoints import Keypoints
 from pfdp.kernels.lbp import lbp, lbp_histogram
 from pfdp.kernels.match import count_matches, match_map
+from pfdp.kernels.resize import resize
 from pfdp.kernels.templates import Templates
 from pfdp.lazy import exports
 from pfdp.runtime.entries import c_entry
 
 if TYPE_CHECKING:
-    from pfdp.features.base import Unusable
+    from pfdp.features.finder import Finder, Found
     from pfdp.features.regions import segment_eye, segment_tongue
     from pfdp.input.cohort import Cohort, read_cohort
     from pfdp.input.image import Masked, read_image
     from pfdp.input.labelled import Labelled, read_labelled
     from pfdp.input.patients import Patient
     from pfdp.models.loading import load_model
-    from pfdp.models.model import Model, Result
+    from pfdp.models.model import Model
     from pfdp.models.patients import PatientModel, PatientResult
+    from pfdp.models.result import Result
     from pfdp.recipes.throat_rule import paper_rule
 
 __all__ = [
     "Cohort",
+    "Finder",
+    "Found",
     "ImageError",
     "Keypoints",
     "Labelled",
@@ -57,6 +61,7 @@ __all__ = [
     "read_cohort",
     "read_image",
     "read_labelled",
+    "resize",
     "scale_space",
     "segment_eye",
     "segment_tongue",
@@ -65,13 +70,14 @@ __all__ = [
 # Loaded on first use, so that `import pfdp` brings in NumPy and nothing heavier.
 _LAZY = {
     "input.image": ["Masked", "read_image"],
-    "features.base": ["Unusable"],
+    "features.finder": ["Finder", "Found"],
     "features.regions": ["segment_eye", "segment_tongue"],
     "input.cohort": ["Cohort", "read_cohort"],
     "input.patients": ["Patient"],
     "models.patients": ["PatientModel", "PatientResult"],
     "input.labelled": ["Labelled", "read_labelled"],
-    "models.model": ["Model", "Result"],
+    "models.model": ["Model"],
+    "models.result": ["Result"],
     "models.loading": ["load_model"],
     "recipes.throat_rule": ["paper_rule"],
 }

@@ -1,11 +1,41 @@
-"""The errors that pfdp raises for bad files and missing extras."""
+"""The errors that pfdp raises for bad files, unusable photos and missing extras."""
 
 from importlib import import_module
-from typing import Any
+from typing import Any, ClassVar, Literal, TypeAlias
+
+#: Stable names for the problems that keep a case from a verdict.
+Code: TypeAlias = Literal[
+    "unreadable",
+    "too_small",
+    "no_subject",
+    "too_far",
+    "too_dark",
+    "too_bright",
+    "glare",
+    "no_colour",
+    "blurred",
+    "foggy",
+    "noisy",
+    "bad_mask",
+    "bad_frame",
+    "no_photo",
+    "bad_data",
+    "unusable",
+]
 
 
 class ImageError(OSError, ValueError):
     """An image that cannot be read. The message names the file and the cause."""
+
+    code: ClassVar[Code] = "unreadable"
+
+
+class Unusable(ValueError):
+    """A photo that was read but cannot be judged. The message says what to retake, and `code` names the problem."""
+
+    def __init__(self, message: str, code: Code = "unusable") -> None:
+        super().__init__(message)
+        self.code: Code = code
 
 
 class ModelError(ValueError):
@@ -29,6 +59,11 @@ def require(module: str, extra: str, purpose: str) -> Any:
             f"{purpose} needs {error.name}: install pfdp's '{extra}' extra, "
             f'as in pip install ".[{extra}]" from its source folder'
         ) from None
+
+
+def bare(error: ImageError | Unusable) -> ImageError | Unusable:
+    """A copy to keep, without the traceback, whose frames hold a photo's pixels."""
+    return Unusable(str(error), error.code) if isinstance(error, Unusable) else ImageError(str(error))
 
 
 def one_line(error: Exception) -> str:

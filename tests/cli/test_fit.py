@@ -20,7 +20,8 @@ def folder(tmp_path):
 
 def test_fit_then_screen_without_the_learning_libraries(command, tmp_path):
     (tmp_path / "set/normal/broken.jpg").write_bytes(b"junk")
-    assert "left out set/normal/broken.jpg" in command("fit", "throat", "set", "--out", "m.json", status=1).stderr
+    done = command("fit", "throat", "set", "--no-finder", "--out", "m.json", status=1)
+    assert "left out set/normal/broken.jpg" in done.stderr
     script = (
         "import sys, pfdp; print(pfdp.load_model('m.json').screen('set/<i>ill/1.png')[0].label, "
         "{'numba', 'sklearn', 'scipy', 'cv2'} & set(sys.modules))"
@@ -30,7 +31,20 @@ def test_fit_then_screen_without_the_learning_libraries(command, tmp_path):
 
 
 def test_evaluate(command, tmp_path):
-    words = ["throat", "set", "--folds", "3", "--repeats", "2", "--copies", "1", "--json", "--report", "r.html"]
+    words = [
+        "throat",
+        "set",
+        "--no-finder",
+        "--folds",
+        "3",
+        "--repeats",
+        "2",
+        "--copies",
+        "1",
+        "--json",
+        "--report",
+        "r.html",
+    ]
     summary = json.loads(command("evaluate", *words).stdout)
     assert (summary["balanced_accuracy"], summary["auroc"], len(summary["runs"])) == (1, 1, 2)
     assert summary["baselines"]["majority"]["balanced_accuracy"] == 0.5
@@ -46,6 +60,7 @@ def test_evaluate(command, tmp_path):
         ("fit throat set --out set/labels.csv", "names the model to write"),
         ("fit throat set --out missing/m.json", "missing or read-only"),
         ("fit throat set --out m.json --positive sore", "'sore' is not one of"),
+        ("fit throat set --out m.json", "give --no-finder"),
         ("evaluate set", "either RECIPE DATA"),
         ("evaluate --model throat set --paper", "--paper goes with a recipe"),
         ("evaluate --model lung set", "bundled: throat"),

@@ -7,12 +7,16 @@ import re
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import pillow_heif
 import pytest
 from PIL import Image
 
+import pfdp
 from pfdp.cli.synthetic import draw_throat
+from pfdp.models.band import Band
+from tests.drawings import far_throat
 from tests.input.scenes import saved
 from tests.models.test_model import PATCHES, photo
 
@@ -37,9 +41,9 @@ def files(tmp_path):
 def test_table(command):
     done = command("screen", "photos", *RULE)
     assert done.stdout.splitlines() == [
-        "label        score  path",
-        "pharyngitis   1.00  photos/a/spot.png",
-        "normal        0.00  photos/clear.png",
+        "label        score  note        path",
+        "pharyngitis   1.00  -           photos/a/spot.png",
+        "normal        0.00  -           photos/clear.png",
     ]
     assert done.stderr == "2 screened: 1 normal, 1 pharyngitis, 0 with a problem\n"
 
@@ -48,10 +52,10 @@ def test_one_bad_image_is_one_row(command, tmp_path):
     (tmp_path / "photos/bad.jpg").write_bytes(b"")
     command("screen", "photos", *RULE, "--out", "r.csv", status=1)
     assert (tmp_path / "r.csv").read_text().splitlines() == [
-        "path,label,score,problem,count_green,count_white",
-        "photos/a/spot.png,pharyngitis,1.0,,0,4",
-        "photos/bad.jpg,,,photos/bad.jpg: the file is empty,,",
-        "photos/clear.png,normal,0.0,,0,0",
+        "path,label,score,problem,count_green,count_white,box,code,uncertain,turn",
+        "photos/a/spot.png,pharyngitis,1.0,,0,4,,,false,0",
+        "photos/bad.jpg,,,photos/bad.jpg: the file is empty,,,,unreadable,false,0",
+        "photos/clear.png,normal,0.0,,0,0,,,false,0",
     ]
 
 
@@ -163,7 +167,25 @@ def test_the_bundled_model_is_the_default(command, tmp_path):
     Image.fromarray(draw_throat(True, 0)).save(tmp_path / "sore.png")
     lines = command("screen", "sore.png", "photos/clear.png", status=1).stdout.splitlines()
     assert lines[1].startswith("pharyngitis")
-    assert "photos/clear.png: the photo is blurred" in lines[2]
+    assert lines[2].split()[:4] == ["problem", "-", "no_subject", "-"]
+    assert "photos/clear.png: the photo does not show a throat" in lines[2]
+
+
+def test_every_format_has_the_box_the_code_and_the_doubt(command, tmp_path):
+    scene, true_box = far_throat(True)
+    Image.fromarray(scene).save(tmp_path / "far.png")
+    replace(pfdp.load_model("throat"), uncertain=Band(0, 1)).save(tmp_path / "m.json")
+    words = ["screen", "far.png", "--model", "m.json"]
+    row = json.loads(command(*words, "--format", "jsonl", "--report", "r.html").stdout)
+    assert (row["code"], row["uncertain"], row["turn"]) == (None, True, 0)
+    assert row["box"] == pytest.approx(true_box, abs=50)
+    box = ",".join(map(str, row["box"]))
+    assert command(*words, "--format", "csv").stdout.strip().endswith(f'"{box}",,true,0')
+    assert command(*words).stdout.split()[-3:] == ["uncertain", box, "far.png"]
+    page = (tmp_path / "r.html").read_text()
+    assert f'class="box" style="top: {row["box"][0] / 9:.1f}%; left: {row["box"][1] / 7:.1f}%' in page
+    for text in ("--aspect: 0.778", "1 uncertain", "0 pharyngitis", "no signs of pharyngitis were seen", "<details>"):
+        assert text in page
 
 
 def test_a_table_lists_the_images_and_is_never_replaced(command, tmp_path):

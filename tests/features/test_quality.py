@@ -17,7 +17,7 @@ SPOILED = {
     "blurred": lambda image: np.uint8(pfdp.gaussian(image, 5)),
     "grey": lambda image: image[..., 0] // 2 + 60,
     r"too small \(43x43\)": lambda image: image[::6, ::6],
-    "foggy|grey|blurred": lambda image: image // 6 + np.uint8([190, 160, 160]),
+    "foggy": lambda image: np.uint8(image * 0.3 + [130, 85, 85]),
 }
 
 
@@ -31,7 +31,7 @@ def test_spoiled_photos_get_no_verdict(cause):
 @pytest.mark.parametrize("name", ["chelsea", "coffee", "astronaut", "rocket", "page", "retina", "china", "flower"])
 def test_other_subjects_get_no_verdict(name):
     image = load_sample_image(f"{name}.jpg") if name in ("china", "flower") else getattr(skimage.data, name)()
-    assert "retake" in MODEL.screen(image)[0].problem
+    assert MODEL.screen(image)[0].code in ("no_subject", "too_bright")
 
 
 def test_real_photos(data):
@@ -46,4 +46,4 @@ def test_real_photos(data):
 def test_limits_follow_the_photos_but_not_one_bad_one():
     usual, dim = (read_photo(draw_throat(False, 0) // divisor) for divisor in (1, 4))
     assert MODEL.checks.admitting([dim] * 5).problem(dim) is None
-    assert "too dark" in MODEL.checks.admitting([usual] * 60 + [dim]).problem(dim)
+    assert MODEL.checks.admitting([usual] * 60 + [dim]).problem(dim).code == "too_dark"

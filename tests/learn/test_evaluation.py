@@ -26,7 +26,7 @@ def with_copies(image):
 def test_random_labels_on_near_copies_score_at_chance():
     images = [copy for seed in range(40) for copy in with_copies(flesh(seed))]
     labels = np.random.default_rng(0).permutation(["normal", "ill"] * 20).repeat(4).tolist()
-    recipe = ThroatClassifier(copies=2)
+    recipe = ThroatClassifier(copies=2, finder=False)
     summary = evaluate(recipe, Labelled(images, labels), repeats=1).summary
     assert summary["groups"] == 40
     assert summary["auroc"] < 0.68
@@ -62,4 +62,4 @@ def test_a_model_is_tested_as_it_is(throats):
 def test_too_few_groups():
     data = Labelled([flesh(seed) for seed in range(4)], ["normal", "normal", "ill", "ill"], list("abcc"))
     with pytest.raises(ValueError, match="'ill' has usable cases in only 1 groups"):
-        evaluate(ThroatClassifier(), data)
+        evaluate(ThroatClassifier(finder=False), data)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import pfdp
-from pfdp.features.quality import Checks, layout_of
+from pfdp.features.checks import Checks
+from pfdp.features.quality import layout_of
 from pfdp.input.image import read_photo
 from pfdp.learn.layouts import with_layouts
 from tests import drawings
@@ -22,7 +23,7 @@ def test_a_negative_is_refused_even_if_one_was_fitted_on(kinds, seed):
     checks = with_layouts(Checks("a chest", 1, {}), [*map(read_photo, [*films, ~films[0]])], seed)
     new = drawings.chest("normal", 99)[0]
     assert checks.problem(read_photo(new)) is None
-    assert "a negative" in checks.problem(read_photo(~new))
+    assert "a negative" in str(checks.problem(read_photo(~new)))
 
 
 def test_images_that_share_no_layout_are_let_in():

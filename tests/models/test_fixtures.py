@@ -10,20 +10,38 @@ import pytest
 
 import pfdp
 from pfdp.models import file, loading
+from tests.models.test_bad_files import members
 
 FIXTURES = Path(__file__).with_name("fixtures")
 ANSWERS = json.loads((FIXTURES / "answers.json").read_text())
+
+
+def contents(path):
+    files = members(path)
+    return json.loads(files.pop("model.json")), files
+
+
+def holds(new, old):
+    """Whether everything in the old content is still there."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    return new == old
 
 
 @pytest.mark.parametrize("name", ANSWERS)
 def test_opens_whole_and_keeps_its_answer(name, tmp_path):
     known, model = ANSWERS[name], pfdp.load_model(FIXTURES / name)
     image = FIXTURES / known["image"]
-    [result] = model.screen(pfdp.Patient([image], known["clinical"]) if "clinical" in known else image)
+    case = pfdp.Patient([image], known["clinical"]) if "clinical" in known else image
+    [result] = model.screen(case)
     assert (result.label, result.counts) == (known["label"], known["counts"])
     assert result.probabilities == pytest.approx(known["probabilities"], abs=0.002)
+    assert (list(result.box or []), result.uncertain) == (known.get("box", []), known.get("uncertain", False))
     model.save(tmp_path / name)
-    assert (tmp_path / name).read_bytes() == (FIXTURES / name).read_bytes()
+    (before, arrays), (after, saved_arrays) = contents(FIXTURES / name), contents(tmp_path / name)
+    assert saved_arrays == arrays
+    assert holds(after, before | {"version": file.VERSION})
+    assert pfdp.load_model(tmp_path / name).screen(case) == [result]
 
 
 def test_every_version_and_kind_of_part_has_one():

@@ -19,7 +19,8 @@ def test_fits_saves_and_explains(throats, options, tmp_path):
     assert results == fitted.model_.screen(NEW)
     assert [result.label for result in results][1::2] == ["pharyngitis"] * 3
     assert "paper" in options or [result.label for result in results][::2] == ["normal"] * 3
-    assert results[1].reasons[0].partition(":")[0] in results[1].counts
+    assert results[1].reasons[0].endswith("(needs 1)" if "paper" in options else "the usual area")
+    assert (results[1].box is None) == ("paper" in options)
     assert len(results[1].counts) <= 32
 
 
@@ -59,7 +60,7 @@ def test_bad_options(throats, options, message):
 
 
 def test_accuracy_on_real_photos(data):
-    summary = evaluate(ThroatClassifier(), data / "throat", repeats=1).summary
+    summary = evaluate(ThroatClassifier(finder=False), data / "throat", repeats=1).summary
     assert summary["groups"] <= 208
     assert summary["balanced_accuracy"] >= 0.86
     assert summary["auroc"] >= 0.93
@@ -67,7 +68,7 @@ def test_accuracy_on_real_photos(data):
 
 @pytest.mark.parametrize("decision", ["score", "rules"])
 def test_a_wanted_sensitivity_holds_on_new_photos(data, decision):
-    recipe = ThroatClassifier(decision=decision, sensitivity=0.95, copies=2)
+    recipe = ThroatClassifier(decision=decision, sensitivity=0.95, copies=2, finder=False)
     summary = evaluate(recipe, data / "throat", repeats=1).summary
     assert summary["sensitivity"] >= 0.9
     assert summary["specificity"] >= 0.35

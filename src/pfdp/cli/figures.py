@@ -28,9 +28,13 @@ Rows = list[list[str]]
 def overview(summary: dict[str, Any]) -> str:
     classes = summary["classes"]
     rates = f"The positive class is {classes[1]}" if len(classes) == 2 else "Rates are means over the classes"
+    doubts = ""
+    if summary["uncertain_share"] and summary["error_when_certain"] is not None:
+        share, error = summary["uncertain_share"], summary["error_when_certain"]
+        doubts = f" {share:.0%} of the verdicts are uncertain, and {error:.1%} of the others are wrong."
     return (
         f"{summary['cases']} cases in {summary['groups']} groups; {summary['method']}. "
-        f"{summary['refused']} got no verdict and are left out of the figures. {rates}."
+        f"{summary['refused']} got no verdict and are left out of the figures. {rates}.{doubts}"
     )
 
 

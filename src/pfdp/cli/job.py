@@ -15,7 +15,7 @@ from pfdp.cli import output
 from pfdp.cli.cluster import connected
 from pfdp.cli.journal import Journal, resume_folder
 from pfdp.models.file import fingerprint
-from pfdp.models.model import Result
+from pfdp.models.result import Result
 from pfdp.runtime import pool
 
 
@@ -32,10 +32,13 @@ def run(
 ) -> int:
     """Returns the exit status."""
     tally: Counter[str | None] = Counter()
+    uncertain = 0
 
     def written(file: IO[str], results: Iterable[Result]) -> Iterator[Result]:
+        nonlocal uncertain
         for result in output.WRITERS[style](file, model, output.progress(results, lambda: sum(1 for _ in sources()))):
             tally[result.label] += 1
+            uncertain += result.uncertain
             yield result
 
     def packed(result: Result) -> bytes:
@@ -71,5 +74,6 @@ def run(
     sys.stdout.flush()
     parts = [f"{tally[label]} {label}" for label in model.classes] + [f"{tally[None]} with a problem"]
     earlier = f" ({journal.reused} before the interruption)" if journal and journal.reused else ""
-    click.echo(output.printable(f"{tally.total()} screened{earlier}: {', '.join(parts)}"), err=True)
+    doubts = f"; {uncertain} of the verdicts uncertain" if uncertain else ""
+    click.echo(output.printable(f"{tally.total()} screened{earlier}: {', '.join(parts)}{doubts}"), err=True)
     return int(tally[None] > 0)

@@ -11,9 +11,12 @@ from dataclasses import fields
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
-    from pfdp.models.model import Model, Result
+    from pfdp.models.model import Model
+    from pfdp.models.result import Result
 
 T = TypeVar("T")
+#: Of the longest code, and of a box in a photo of up to 9,999 pixels a side.
+_NOTE_WIDTH, _BOX_WIDTH = 10, 19
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -52,11 +55,17 @@ def csv_line(row: Sequence[Any]) -> str:
 def write_csv(file: IO[str], model: Any, results: Iterable[Any]) -> Iterator[Result]:
     names = [] if model.per_patient else model.counted
     more = ["group", "views"] if model.per_patient else [f"count_{name}" for name in names]
-    file.write(csv_line(["path", "label", "score", "problem", *more]))
+    file.write(csv_line(["path", "label", "score", "problem", *more, "box", "code", "uncertain", "turn"]))
     for result in results:
         cells = [result.group, len(result.frames)] if model.per_patient else map(result.counts.get, names)
-        file.write(csv_line([result.path, result.label, result.score, result.problem, *cells]))
+        answer = [result.path, result.label, result.score, result.problem, *cells]
+        file.write(csv_line([*answer, _box(result), result.code, str(result.uncertain).lower(), result.turn]))
         yield result
+
+
+def _box(result: Result) -> str | None:
+    """As `--roi` takes it."""
+    return ",".join(map(str, result.box)) if result.box else None
 
 
 def json_line(result: Result) -> str:
@@ -77,13 +86,20 @@ def write_table(file: IO[str], model: Model, results: Iterable[Result]) -> Itera
         from tqdm import tqdm
 
         write = tqdm.write  # keeps the progress bar below the rows
-    write(f"{'label':<{width}}  score  {'patient' if model.per_patient else 'path'}", file=file)
+    has_boxes = bool(model.finder)
+
+    def write_row(label: str, score: str, note: str, box: str, name: str | None) -> None:
+        boxes = f"{box:<{_BOX_WIDTH}}  " if has_boxes else ""
+        write(printable(f"{label:<{width}}  {score:>5}  {note:<{_NOTE_WIDTH}}  {boxes}{name}"), file=file)
+
+    write_row("label", "score", "note", "box", "patient" if model.per_patient else "path")
     for result in results:
+        box = _box(result) or "-"
         if result.problem:
-            line = f"{'problem':<{width}}      -  {located(result.name, result.problem)}"
+            write_row("problem", "-", result.code or "-", box, located(result.name, result.problem))
         else:
-            line = f"{result.label:<{width}}  {result.score:5.2f}  {result.name}"
-        write(printable(line), file=file)
+            note = "uncertain" if result.uncertain else "-"
+            write_row(str(result.label), f"{result.score:.2f}", note, box, result.name)
         yield result
 
 

@@ -23,6 +23,9 @@ _OPTIONS = [
     click.option("--seed", type=click.IntRange(0, 2**31), help="[default: 0]"),
     options.workers,
     click.option("--sensitivity", type=_RATE, help="With two classes: the operating point, such as 0.95."),
+    click.option(
+        "--finder/--no-finder", default=None, help="throat, influenza: find the throat in each photo.  [default: find]"
+    ),
     click.option("--decision", type=click.Choice(["score", "rules", "any"]), help="throat.  [default: score]"),
     click.option("--templates", type=int, help="throat: how many, up to 32."),
     click.option("--at-least", type=int, help="throat: the rules that must hold.  [default: most]"),

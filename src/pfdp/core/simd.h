@@ -78,6 +78,120 @@ static inline int64_t sum_bytes(Bytes bytes) {
 #endif
 }
 
+/* The inverse of `load_blocks`. */
+static inline void store_blocks(uint8_t *address, ptrdiff_t step, Bytes blocks) {
+#define PUT(k, block) _mm_storeu_si128((__m128i *)(address + (k) * step), block)
+#if LANES == 64
+    PUT(0, _mm512_castsi512_si128((__m512i)blocks));
+    PUT(1, _mm512_extracti32x4_epi32((__m512i)blocks, 1));
+    PUT(2, _mm512_extracti32x4_epi32((__m512i)blocks, 2));
+    PUT(3, _mm512_extracti32x4_epi32((__m512i)blocks, 3));
+#elif LANES == 32
+    PUT(0, _mm256_castsi256_si128((__m256i)blocks));
+    PUT(1, _mm256_extracti128_si256((__m256i)blocks, 1));
+#else
+    store(address, blocks);
+#endif
+}
+
+VECTOR(int16_t, Shorts);
+VECTOR(uint16_t, Halves);
+VECTOR(int32_t, Ints);
+VECTOR(uint32_t, Sums); /* unsigned, so that an overflow wraps in the same way everywhere */
+
+#define same_shorts(value) ((Shorts){0} + (int16_t)(value))
+#define same_sums(value) ((Sums){0} + (uint32_t)(value))
+#define same_pairs(address) ((Bytes)same_sums(*(const Pair *)(address)))
+#define shift_down(sums, bits) ((Sums)((Ints)(sums) >> (bits)))
+#define store_sums(address, sums) (*(Sums *)(address) = (sums))
+typedef uint32_t Pair __attribute__((aligned(1), may_alias));
+
+/* An x86 instruction that has one name at every width. */
+#if LANES == 64
+#define X86(name, a, b) _mm512_##name((__m512i)(a), (__m512i)(b))
+#elif LANES == 32
+#define X86(name, a, b) _mm256_##name((__m256i)(a), (__m256i)(b))
+#elif defined(__x86_64__)
+#define X86(name, a, b) _mm_##name((__m128i)(a), (__m128i)(b))
+#endif
+
+/* Within each block, the bytes of the lower halves (0) or the upper halves (1) of a and b, by turns. */
+static inline Bytes interleave(Bytes a, Bytes b, int half) {
+#ifdef X86
+    return (Bytes)(half ? X86(unpackhi_epi8, a, b) : X86(unpacklo_epi8, a, b));
+#elif defined(__aarch64__)
+    return (Bytes)(half ? vzip2q_u8((uint8x16_t)a, (uint8x16_t)b) : vzip1q_u8((uint8x16_t)a, (uint8x16_t)b));
+#else
+    Bytes mixed;
+    for (int lane = 0; lane < LANES; lane++) mixed[lane] = (lane % 2 ? b : a)[8 * half + lane / 2];
+    return mixed;
+#endif
+}
+
+/* Takes a and b as signed 16-bit numbers, multiplies them, and adds each pair of products. */
+static inline Sums pair_products(Bytes a, Bytes b) {
+#ifdef X86
+    return (Sums)X86(madd_epi16, a, b);
+#elif defined(__aarch64__)
+    int16x8_t x = (int16x8_t)a, y = (int16x8_t)b;
+    return (Sums)vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
+#else
+    Shorts x = (Shorts)a, y = (Shorts)b;
+    Sums sums;
+    for (int at = 0; at < LANES / 4; at++) sums[at] = (uint32_t)(x[2 * at] * y[2 * at]) + x[2 * at + 1] * y[2 * at + 1];
+    return sums;
+#endif
+}
+
+/* Multiplies unsigned bytes by signed ones, and adds each pair of products. The sums must fit 16 bits. */
+static inline Shorts byte_pair_products(Bytes levels, Bytes weights) {
+#ifdef X86
+    return (Shorts)X86(maddubs_epi16, levels, weights);
+#else
+    Halves pairs = (Halves)levels;
+    Shorts first = (Shorts)((Halves)weights << 8) >> 8, second = (Shorts)weights >> 8;
+    return (Shorts)(pairs & 255) * first + (Shorts)(pairs >> 8) * second;
+#endif
+}
+
+/* a * b / 32768, rounded. */
+static inline Shorts scale_shorts(Shorts a, Shorts b) {
+#ifdef X86
+    return (Shorts)X86(mulhrs_epi16, a, b);
+#elif defined(__aarch64__)
+    return (Shorts)vqrdmulhq_s16((int16x8_t)a, (int16x8_t)b);
+#else
+    Shorts scaled;
+    for (int at = 0; at < LANES / 2; at++) scaled[at] = (a[at] * b[at] + 16384) >> 15;
+    return scaled;
+#endif
+}
+
+/* Within each block, the signed numbers of a and then b, held to 0..255. */
+static inline Bytes narrow_shorts(Shorts a, Shorts b) {
+#ifdef X86
+    return (Bytes)X86(packus_epi16, a, b);
+#elif defined(__aarch64__)
+    return (Bytes)vqmovun_high_s16(vqmovun_s16((int16x8_t)a), (int16x8_t)b);
+#else
+    Bytes bytes;
+    for (int lane = 0; lane < LANES; lane++) {
+        int16_t value = (lane < 8 ? a : b)[lane % 8];
+        bytes[lane] = value < 0 ? 0 : value > 255 ? 255 : value;
+    }
+    return bytes;
+#endif
+}
+
+/* Likewise from 32 bits to 16, for numbers that fit. */
+static inline Shorts narrow_sums(Sums a, Sums b) {
+#ifdef X86
+    return (Shorts)X86(packs_epi32, a, b);
+#else
+    return (Shorts){a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]};
+#endif
+}
+
 VECTOR(float, Floats);
 typedef float Quad __attribute__((vector_size(16), aligned(1)));
 
@@ -122,8 +236,7 @@ static inline uint32_t lanes_above(Floats a, Floats b) {
 #elif defined(__x86_64__)
     return _mm_movemask_ps((__m128)(a > b));
 #else
-    VECTOR(int32_t, Flags);
-    Flags bits = (Flags)(a > b) & (Flags){1, 2, 4, 8};
+    Ints bits = (Ints)(a > b) & (Ints){1, 2, 4, 8};
     return bits[0] | bits[1] | bits[2] | bits[3];
 #endif
 }

@@ -20,6 +20,23 @@ cdef extern from "simd.h" nogil:
     void prefetch "__builtin_prefetch"(const void* address)
     int lowest_bit "__builtin_ctz"(uint32_t bits)
 
+    void store_blocks(uint8_t* address, Py_ssize_t step, Bytes blocks)
+    Bytes interleave(Bytes a, Bytes b, int half)
+
+    ctypedef unsigned int Sums
+    Sums same_sums(int32_t value)
+    Bytes same_pairs(const int16_t* address)
+    Sums pair_products(Bytes a, Bytes b)
+    Sums shift_down(Sums sums, int bits)
+    void store_sums(int32_t* address, Sums sums)
+
+    ctypedef int Shorts
+    Shorts same_shorts(int16_t value)
+    Shorts byte_pair_products(Bytes levels, Bytes weights)
+    Shorts scale_shorts(Shorts a, Shorts b)
+    Shorts narrow_sums(Sums a, Sums b)
+    Bytes narrow_shorts(Shorts a, Shorts b)
+
     ctypedef float Floats
     Floats floats(const float* address)
     void store_floats(float* address, Floats value)
@@ -36,6 +53,8 @@ cdef extern from "simd.h" nogil:
     ctypedef uint8_t* Levels "uint8_t* __restrict"
     ctypedef uint16_t* Words "uint16_t* __restrict"
     ctypedef uint32_t* Codes "uint32_t* __restrict"
+    ctypedef int16_t* Activations "int16_t* __restrict"
+    ctypedef float* Singles "float* __restrict"
     ctypedef double* Doubles "double* __restrict"
 
 

@@ -15,13 +15,16 @@ from pfdp.deep.backbone import Backbone
 from pfdp.deep.members import Fitted
 from pfdp.deep.networks import Trainer, member
 from pfdp.deep.training import Examples
-from pfdp.features.frames import SIZE, FrameChooser
-from pfdp.features.quality import THROAT
-from pfdp.input.image import Photo, read_photo
+from pfdp.errors import ImageError, Unusable
+from pfdp.features.checks import THROAT, THROAT_UNFOUND
+from pfdp.features.finder import Finder
+from pfdp.features.frames import FrameChooser
+from pfdp.features.prepare import Preparation
 from pfdp.input.patients import Patient
+from pfdp.input.photo import Photo
 from pfdp.kernels.batch import Array
 from pfdp.learn.folds import Folds
-from pfdp.learn.recipe import attempts
+from pfdp.learn.recipe import attempts, require_subjects
 
 __all__ = ["Backbone", "PhotoLearner", "Trainer"]
 
@@ -33,6 +36,7 @@ _MOST_RATED, _MOST_CHECKED = 4000, 300
 class PhotoLearner:
     trainer: Trainer
     views: int
+    finder: Finder | None
     threads: int
     progress: Callable[[int, int], object] | None
 
@@ -41,15 +45,19 @@ class PhotoLearner:
         shape = {name: getattr(self.trainer, name) for name in ("sizes", "pooling", "contrast")}
         return {"architecture": self.trainer.backbone.architecture, **shape}
 
-    def choose(self, patients: Sequence[Patient]) -> tuple[FrameChooser, list[list[Photo] | str]]:
+    def choose(self, patients: Sequence[Patient]) -> tuple[FrameChooser, list[list[Photo] | ImageError | Unusable]]:
         """The chooser, and each patient's frames or problem."""
         # The limits follow each patient's best frame, so that a burst's bad ones do not loosen them.
         some = patients[:: 1 + len(patients) // _MOST_CHECKED]
-        tried = attempts(lambda patient: FrameChooser(None, 1)(patient.frames)[0], some, self.threads)
+        unchecked = FrameChooser(None, 1, finder=self.finder)
+        tried = attempts(lambda patient: unchecked(patient.frames)[0], some, self.threads)
         best = [one for one in tried if isinstance(one, Photo)]
+        unseen = sum(isinstance(one, Unusable) and one.code == "no_subject" for one in tried)
+        require_subjects(unseen, unseen + len(best), "patients' frames", THROAT.subject)
         if not best:
             raise ValueError(f"no patient has a readable photo: {tried[0]}")
-        chooser = FrameChooser(THROAT.admitting(best), self.views, self._rater(patients))
+        checks = (THROAT if self.finder else THROAT_UNFOUND).admitting(best)
+        chooser = FrameChooser(checks, self.views, self._rater(patients, unchecked.prepare), finder=self.finder)
         return chooser, attempts(lambda patient: chooser(patient.frames), patients, self.threads)
 
     def fit(
@@ -59,14 +67,14 @@ class PhotoLearner:
         with self._running(self.trainer, len(folds) * len(self.trainer.sizes) * each) as trainer:
             return trainer.fit_folds(Examples([[photo.pixels for photo in own] for own in views], values, truth), folds)
 
-    def _rater(self, patients: Sequence[Patient]) -> Fitted | None:
+    def _rater(self, patients: Sequence[Patient], prepare: Preparation) -> Fitted | None:
         """A light network, if frames have quality labels."""
         graded = [
             pair for one in patients for pair in zip(one.frames, one.quality, strict=False) if pair[1] is not None
         ]
         graded = [graded[at] for at in np.random.default_rng(0).permutation(len(graded))[:_MOST_RATED]]
-        read = attempts(lambda pair: ([read_photo(pair[0], SIZE).pixels], pair[1]), graded, self.threads)
-        pairs = [one for one in read if not isinstance(one, str)]
+        read = attempts(lambda pair: ([prepare(pair[0]).pixels], pair[1]), graded, self.threads)
+        pairs = [one for one in read if not isinstance(one, Exception)]
         if len({good for _, good in pairs}) < 2:
             return None
         truth = np.array([good for _, good in pairs], int)

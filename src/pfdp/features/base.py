@@ -9,14 +9,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from pfdp.input.image import Photo
+from pfdp.input.photo import Photo
 from pfdp.kernels.batch import Array
 
 MAX_VALUES = 200_000
-
-
-class Unusable(ValueError):
-    """A photo that was read but cannot be judged. The message says what to retake."""
 
 
 class Features:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pfdp.features.base import Unusable
+from pfdp.errors import Unusable
 from pfdp.input import cells
 from pfdp.input.patients import Patient
 from pfdp.input.tables import key
@@ -47,10 +47,12 @@ class Column:
             try:
                 return [cells.number(text) or 0]
             except ValueError as error:
-                raise Unusable(f"in column {self.name!r}, {error}") from None
+                raise Unusable(f"in column {self.name!r}, {error}", "bad_data") from None
         known = self.categories or ["yes", "no"]
         if meaning not in known:
-            raise Unusable(f"column {self.name!r} has the unknown category {text[:80]!r}; known: {', '.join(known)}")
+            raise Unusable(
+                f"column {self.name!r} has the unknown category {text[:80]!r}; known: {', '.join(known)}", "bad_data"
+            )
         return [float(meaning == one) for one in known[: len(self.usual)]]
 
     def to_json(self) -> dict[str, Any]:
@@ -72,7 +74,7 @@ def encode(columns: Sequence[Column], clinical: Mapping[str, Any]) -> Array:
     given, values = {key(name): value for name, value in clinical.items()}, list[float]()
     for column in columns:
         if key(column.name) not in given:
-            raise Unusable(f"the column {column.name!r} is missing; give None if its value is not known")
+            raise Unusable(f"the column {column.name!r} is missing; give None if its value is not known", "bad_data")
         raw = column.raw(given[key(column.name)])
         values += [(one - usual) / column.spread for one, usual in zip(raw or column.usual, column.usual, strict=True)]
     # A slip such as 385 for 38.5 must not swamp everything else.

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from pfdp.features.base import Features
-from pfdp.input.image import Photo
+from pfdp.features.flat import FlatWriter
+from pfdp.input.photo import Photo
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array, Batch, Images
-from pfdp.kernels.contrast import local_contrast
+from pfdp.kernels.contrast import GAINS, local_contrast
 from pfdp.kernels.match import match_map
 from pfdp.kernels.templates import Templates
 from pfdp.runtime import isa
@@ -22,6 +23,20 @@ from pfdp.runtime import isa
 SPACES = ("rgb", "local-contrast")
 #: Pixels times templates for one photo: about a second's work.
 MAX_WORK = 5 * 10**10
+#: It mirrors `core/screening.pxi`.
+COUNTING_STRUCT = np.dtype(
+    [
+        ("gains", "i8", 3),
+        ("in_contrast", "i4"),
+        ("passes", "i4"),
+        ("templates", "i4"),
+        ("passes_at", "i4"),
+        ("low_at", "i4"),
+        ("high_at", "i4"),
+        ("places_at", "i4"),
+        ("unused", "i4"),
+    ]
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +48,19 @@ class Probe:
     high: Sequence[int]
     window: Sequence[int]
     zones: Sequence[Sequence[int]]
+    #: What a clinician would call its matches, such as "pale patches on the tonsils".
+    finding: str | None = None
+    #: With a finding, its median count on photos of the negative class.
+    usual: float = 0
+
+    def __post_init__(self) -> None:
+        arguments.number(self.usual, "a template's usual count", 0, 1e12)
+        if not isinstance(self.finding, str | None):
+            raise ValueError("a template's finding must be text")
+
+    def to_json(self) -> dict[str, Any]:
+        plain = {"name": self.name, "low": self.low, "high": self.high, "window": self.window, "zones": self.zones}
+        return plain | ({"finding": self.finding, "usual": self.usual} if self.finding else {})
 
 
 class MatchCounts(Features):
@@ -44,6 +72,7 @@ class MatchCounts(Features):
         """`circular` holds (channel, period) pairs. In local contrast, windows and zones are at half size."""
         self.probes, self.space = list(probes), space
         self.names = [probe.name for probe in probes]
+        self.has_findings = all(probe.finding for probe in probes)
         if not probes:
             raise ValueError("a model needs at least one template")
         if len(set(self.names)) < len(probes) or not all(isinstance(name, str) for name in self.names):
@@ -91,6 +120,20 @@ class MatchCounts(Features):
         batch.call(isa.core.match_zones, self._work / 80, workers, *plan, counts)
         return counts.take(self._back, axis=1)
 
+    def flatten(self, writer: FlatWriter) -> tuple[Any, ...]:
+        """Add the arrays to a flat model, and return the fields of `COUNTING_STRUCT`."""
+        return (
+            GAINS,
+            self.space == "local-contrast",
+            len(self._passes),
+            len(self.probes),
+            writer.add(self._passes, np.int64),
+            writer.add(self._sorted.low, np.uint8),
+            writer.add(self._sorted.high, np.uint8),
+            writer.add(self._back, np.int32),
+            0,
+        )
+
     def _converted(self, images: Images, workers: int | None) -> Any:
         return images if self.space == "rgb" else local_contrast(images, workers=workers)
 
@@ -115,7 +158,7 @@ class MatchCounts(Features):
 
     def to_json(self) -> dict[str, Any]:
         circular = list(self.templates.circular.items())
-        return {"space": self.space, "circular": circular, "templates": [*map(asdict, self.probes)]}
+        return {"space": self.space, "circular": circular, "templates": self.probes}
 
     @classmethod
     def from_json(cls, data: dict[str, Any], size: tuple[int, int]) -> MatchCounts:

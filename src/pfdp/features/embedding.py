@@ -10,7 +10,7 @@ import numpy as np
 
 from pfdp.features.base import MAX_VALUES, Features
 from pfdp.features.network import Network
-from pfdp.input.image import Photo
+from pfdp.input.photo import Photo
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
 from pfdp.kernels.filters import gaussian

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from pfdp.features.base import Unusable
+from pfdp.errors import Unusable
 from pfdp.features.vision import SIDE, basins, blur, cheapest_path, cv2, depth, lab
-from pfdp.input.image import Photo
+from pfdp.input.photo import Photo
 from pfdp.kernels.batch import Array
 
 _ROWS = np.arange(SIDE)[:, None]
 _LEAST_IRIS = 100
+#: In Lab's a. Photos of eyes stay under 1, and among noise some red band always looks like a lid.
+_MOST_COLOUR_NOISE = 4
 _NO_EYE = "no eye was found; retake the photo close up and upright, with the lower lid pulled down"
 
 
@@ -18,7 +20,7 @@ def eye_regions(photo: Photo) -> dict[str, Array]:
     redness = blur(red + 0.6 * yellow, 0.7)
     conjunctiva = _conjunctiva(redness - np.median(redness)) if photo.mask is None else photo.mask
     if not conjunctiva.any():
-        raise Unusable(_NO_EYE)
+        raise Unusable(_NO_EYE, "no_subject")
     cols = np.flatnonzero(conjunctiva.any(axis=0))
     # The eye is taken to reach as far above its lid as 0.7 of the lid's length.
     lid = np.interp(np.arange(SIDE), cols, conjunctiva.argmax(axis=0)[cols], 0, 0)
@@ -26,13 +28,13 @@ def eye_regions(photo: Photo) -> dict[str, Array]:
     above = (lid > _ROWS) & (((_ROWS - lid.max()) / (1.4 * half)) ** 2 + ((_ROWS.T - middle) / half) ** 2 < 1)
     if above.sum() < _LEAST_IRIS:
         if photo.mask is None:
-            raise Unusable(_NO_EYE)
+            raise Unusable(_NO_EYE, "no_subject")
         above = ~conjunctiva if not conjunctiva.all() else conjunctiva
     whiteness = blur(light - np.maximum(redness, 0), 1)
     sclera = _sclera(photo.pixels[..., 1], above, whiteness)
     iris = _iris(photo.pixels[..., 0], above & ~sclera)
     if photo.mask is None and not _looks_like_an_eye(conjunctiva, sclera, np.array([light, red, yellow, redness])):
-        raise Unusable(_NO_EYE)
+        raise Unusable(_NO_EYE, "no_subject")
     return {"iris": iris, "sclera": sclera, "conjunctiva": conjunctiva}
 
 
@@ -40,6 +42,8 @@ def _looks_like_an_eye(conjunctiva: Array, sclera: Array, planes: Array) -> bool
     """A long red band that sags in the middle, under something lighter and nearly colourless."""
     rows, cols = np.nonzero(conjunctiva)
     if len(set(cols.tolist())) < 50 or sclera.mean() < 0.015:
+        return False
+    if np.median(abs(planes[1] - blur(planes[1], 1))) > _MOST_COLOUR_NOISE:
         return False
     sag = -np.polyfit((cols - cols.mean()) / (np.ptp(cols) / 2), rows, 2)[0]
     (light, red, yellow, redness), (white, _, _, tint) = (

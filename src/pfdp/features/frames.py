@@ -5,15 +5,21 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from pfdp.errors import ImageError
-from pfdp.features.base import Unusable
-from pfdp.features.quality import Checks, measure_quality
-from pfdp.input.image import Photo, Source, read_photo
+from pfdp.errors import Code, ImageError, Unusable
+from pfdp.features.checks import NO_LIMITS, Checks
+from pfdp.features.finder import Finder
+from pfdp.features.network import Network
+from pfdp.features.prepare import Preparation
+from pfdp.features.quality import measure_quality
+from pfdp.input.image import Source
+from pfdp.input.photo import Photo
+from pfdp.input.render import Resampler
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
 from pfdp.runtime import pool
@@ -36,36 +42,58 @@ class FrameChooser:
     most: int = 5
     #: Rates frames in place of `merit`: from (1, H, W, 3) to the chances of bad and good.
     rater: Callable[..., Array] | None = None
+    _: KW_ONLY
+    finder: Finder | None = None
+    resampler: Resampler = "pfdp"
 
     def __post_init__(self) -> None:
         arguments.whole(self.most, "views", 1, 32)
 
+    @cached_property
+    def prepare(self) -> Preparation:
+        return Preparation(size=SIZE, finder=self.finder, resampler=self.resampler)
+
     def __call__(self, frames: Sequence[Source], threads: int = 1) -> list[Photo]:
         """The best first. Raises `Unusable` if no frame will do."""
         best: list[tuple[float, Photo]] = []
-        problems: Counter[str] = Counter()
-        for rated in pool.stream(self._rate, frames, min(threads, max(len(frames), 1))):
-            if isinstance(rated, str):
-                problems[rated] += 1
+        problems: Counter[tuple[str, Code]] = Counter()
+        for rated in pool.stream(self._attempt, frames, min(threads, max(len(frames), 1))):
+            if isinstance(rated, Exception):
+                problems[str(rated), rated.code] += 1
             else:
                 best = sorted([*best, rated], key=lambda one: -one[0])[: self.most]
         if not best:
-            cause = problems.most_common(1)[0][0] if problems else "the patient has no photo"
-            raise Unusable(f"no usable frame among {len(frames)}: {cause}")
+            cause, code = problems.most_common(1)[0][0] if problems else ("the patient has no photo", "no_photo")
+            raise Unusable(f"no usable frame among {len(frames)}: {cause}", code)
         return [photo for value, photo in best if value >= best[0][0] - _SLACK]
 
-    def _rate(self, frame: Source) -> tuple[float, Photo] | str:
+    def _attempt(self, frame: Source) -> tuple[float, Photo] | ImageError | Unusable:
         try:
-            photo = read_photo(frame, SIZE)
-        except ImageError as error:
-            return str(error)
+            photo = self.prepare(frame)
+            return self._rate(photo), photo
+        except (ImageError, Unusable) as error:
+            return error
+
+    def _rate(self, photo: Photo) -> float:
         measures = measure_quality(photo.pixels)
-        if self.checks and (problem := self.checks.problem(photo, measures)):
-            return problem
+        if problem := (self.checks or NO_LIMITS).problem(photo, measures):
+            raise problem
         if self.rater is None:
-            return merit(measures), photo
+            return merit(measures)
         good = float(self.rater(photo.pixels[None].astype(np.float32))[0, 1])
-        return (good, photo) if good >= 0.5 else "the frame is like those that were labelled bad; retake it"
+        if good < 0.5:
+            raise Unusable("the frame is like those that were labelled bad; retake it", "bad_frame")
+        return good
 
     def to_json(self) -> dict[str, Any]:
-        return {"checks": self.checks, "most": self.most, "rater": self.rater}
+        return {name: getattr(self, name) for name in ("checks", "most", "resampler", "rater", "finder")}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> FrameChooser:
+        return cls(
+            Checks(**data["checks"]),
+            data["most"],
+            data["rater"] and Network(**data["rater"]),
+            finder=None if data["finder"] is None else Finder.from_json(data["finder"]),
+            resampler=data["resampler"],
+        )

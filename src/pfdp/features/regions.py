@@ -10,11 +10,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from pfdp.features.base import Features, Unusable
+from pfdp.errors import Unusable
+from pfdp.features.base import Features
 from pfdp.features.eye import eye_regions
 from pfdp.features.tongue import tongue_outline, tongue_regions, tongue_zones
 from pfdp.features.vision import SIDE, cv2, lab
-from pfdp.input.image import Photo, Source, read_photo
+from pfdp.input.image import Source, read_photo
+from pfdp.input.photo import Photo
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
 from pfdp.kernels.filters import frangi
@@ -47,13 +49,15 @@ def _enlarged(mask: Array, photo: Photo) -> Array:
 
 def _checked(photo: Photo) -> Photo:
     if photo.mask is not None and photo.mask.sum() < 20:
-        raise Unusable("its mask is empty or nearly so; the region should be white on black")
+        raise Unusable("its mask is empty or nearly so; the region should be white on black", "bad_mask")
     if (
         photo.mask is not None
         and not photo.mask.all()
         and (photo.mask[[0, -1]].mean() + photo.mask[:, [0, -1]].mean()) > 1.8
     ):
-        raise Unusable("its mask covers the border, so it looks inverted; the region should be white on black")
+        raise Unusable(
+            "its mask covers the border, so it looks inverted; the region should be white on black", "bad_mask"
+        )
     return read_photo(photo, SIDE)
 
 

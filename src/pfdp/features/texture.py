@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from pfdp.features.base import MAX_VALUES, Features
-from pfdp.input.image import Photo
+from pfdp.input.photo import Photo
 from pfdp.kernels import arguments, values
 from pfdp.kernels.batch import Array
 from pfdp.kernels.filters import gaussian

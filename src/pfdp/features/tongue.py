@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pfdp.features.base import Unusable
+from pfdp.errors import Unusable
 from pfdp.features.vision import SIDE, basins, blur, cheapest_path, cv2, depth
-from pfdp.input.image import Photo
+from pfdp.input.photo import Photo
 from pfdp.kernels.batch import Array
 
 _RAYS, _LENGTH, _SHORTEST = 64, 80, 10
@@ -25,7 +25,9 @@ def tongue_outline(photo: Photo) -> Array:
         weights, edge = _curve(light, pink, (_GRID * weights).sum(axis=(1, 2)) / weights.sum())
     inside: Array = weights > 0
     if edge < 0.42 or inside.mean() < 0.05 or not _looks_like_a_tongue(photo.pixels, light, inside):
-        raise Unusable("no tongue was found; retake the photo from the front, with the tongue out and in the middle")
+        raise Unusable(
+            "no tongue was found; retake the photo from the front, with the tongue out and in the middle", "no_subject"
+        )
     return inside
 
 

@@ -61,16 +61,20 @@ def _scale_grey(image: Image.Image, stretch: bool) -> Image.Image:
 
 def to_srgb(image: Image.Image, source: Image.Image, header: bytes, exif: Image.Exif) -> Image.Image:
     """`image`, which came from `source` through `eight_bit`, as sRGB in mode L or RGB."""
-    conversion = None
-    if source.mode == "LAB":
-        return image
-    if profile := source.info.get("icc_profile"):
-        conversion = _from_profile(profile, image.mode)
-    elif space := _declared_space(source, header, exif):
-        conversion = partial(_from_primaries, *space)
-    if conversion:
+    if conversion := conversion_to_srgb(image.mode, source, header, exif):
         return conversion(image)
     return image.convert("RGB") if image.mode == "CMYK" else image
+
+
+def conversion_to_srgb(mode: str, source: Image.Image, header: bytes, exif: Image.Exif) -> Conversion | None:
+    """What the file's colour space asks for on pixels of this mode, if anything."""
+    if source.mode == "LAB":
+        return None
+    if profile := source.info.get("icc_profile"):
+        return _from_profile(profile, mode)
+    if space := _declared_space(source, header, exif):
+        return partial(_from_primaries, *space)
+    return None
 
 
 @lru_cache(maxsize=16)

@@ -9,44 +9,25 @@ from typing import IO, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image
+from PIL import Image
 
 from pfdp.errors import ImageError, MissingExtraError, one_line
-from pfdp.input import colour, dicom, formats
+from pfdp.input import dicom, formats
+from pfdp.input.photo import Photo
+from pfdp.input.render import Rendering, Resampler, reduce_while_decoding, render
 from pfdp.kernels import arguments
 from pfdp.kernels.arguments import Pair
+from pfdp.kernels.resize import resize_region
 
 File: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 Picture: TypeAlias = File | NDArray[np.uint8] | Image.Image
 
 #: Above the 200 megapixels of the largest phone cameras.
 MAX_PIXELS = 250_000_000
-# A JPEG is decoded at least this much larger than wanted, so that the final filter hides its blocky scaling.
-_DRAFT_MARGIN = 1.4
-_UPRIGHT = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
+_FOR_SEARCH = Rendering(for_search=True)
 # glibc keeps twice the largest block that it has seen freed. Without this one, which is never touched, it hands
 # each photo's buffers back to the system, and faulting them in again is a third of the time for a small JPEG.
 np.empty(2**23, np.uint8)
-
-
-@dataclass(frozen=True, eq=False)
-class Photo:
-    """Pixels at a model's size."""
-
-    pixels: NDArray[np.uint8]
-    #: Upright height and width before resizing.
-    original: tuple[int, int]
-    #: The user's own outline of the subject, if any.
-    mask: NDArray[np.bool_] | None = None
-    name: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,21 +57,37 @@ def read_image(source: File | Image.Image, size: Pair | None = None, *, gray: bo
     return pixels if pixels.flags.writeable else pixels.copy()
 
 
-def read_photo(source: Source, size: Pair | None = None, *, gray: bool = False, stretch: bool = False) -> Photo:
+def read_photo(
+    source: Source,
+    size: Pair | None = None,
+    *,
+    gray: bool = False,
+    stretch: bool = False,
+    resampler: Resampler = "pfdp",
+) -> Photo:
     """`read_image` with the original size. It also takes pixels that are in memory, and may not copy them."""
     wanted = None if size is None else arguments.pair(size, "size")
     if wanted and math.prod(wanted) > MAX_PIXELS:
         raise ValueError(f"size {wanted} is over the limit of {MAX_PIXELS // 10**6} megapixels")
+    return _read(source, Rendering(size=wanted, gray=gray, stretch=stretch, resampler=resampler))
+
+
+def read_for_search(source: Source) -> Photo:
+    """RGB in the photo's own shape, with enough pixels to cut a subject out. A large file is read smaller."""
+    return _read(source.image if isinstance(source, Masked) else source, _FOR_SEARCH)
+
+
+def _read(source: Source, rendering: Rendering) -> Photo:
     if isinstance(source, np.ndarray):
-        return _from_array(source, wanted, gray)
+        return _from_array(source, rendering)
     if isinstance(source, Photo):
-        pixels = _from_array(source.pixels, wanted, gray).pixels
+        pixels = _from_array(source.pixels, rendering).pixels
         if pixels is source.pixels:
             return source
-        resized = Photo(pixels, source.original, name=source.name)
-        return resized if source.mask is None else replace(resized, mask=_shrunk(source.mask, pixels.shape[:2]))
+        mask = None if source.mask is None else _shrunk(source.mask, pixels.shape[:2], rendering.resampler)
+        return replace(source, pixels=pixels, mask=mask)
     if isinstance(source, Masked):
-        return _with_mask(read_photo(source.image, wanted, gray=gray), source.mask)
+        return _with_mask(_read(source.image, rendering), source.mask, rendering.resampler)
     is_file = hasattr(source, "read") and not isinstance(source, io.TextIOBase)
     if not (is_file or isinstance(source, str | os.PathLike | bytes | bytearray | memoryview | Image.Image)):
         raise TypeError(f"expected a path, bytes or a binary file, not {type(source).__name__}")
@@ -98,8 +95,8 @@ def read_photo(source: Source, size: Pair | None = None, *, gray: bool = False, 
         with ExitStack() as stack:
             if isinstance(source, Image.Image):
                 source.load()
-                return _render(source, b"", wanted, gray, stretch)
-            return replace(_from_file(_as_file(source, stack), wanted, gray, stretch), name=name_of(source))
+                return render(source, b"", rendering)
+            return replace(_from_file(_as_file(source, stack), rendering), name=name_of(source))
     except Exception as error:  # Pillow's plug-ins fail in every way on damaged files
         raise ImageError(f"{name_of(source) or 'the image'}: {_cause(error)}") from error
 
@@ -111,7 +108,7 @@ def name_of(source: object) -> str | None:
     return str(os.fsdecode(name)) if isinstance(name, str | os.PathLike) else None
 
 
-def _with_mask(photo: Photo, mask: Picture | NDArray[np.bool_]) -> Photo:
+def _with_mask(photo: Photo, mask: Picture | NDArray[np.bool_], resampler: Resampler) -> Photo:
     drawn = read_photo((mask != 0) * np.uint8(255) if isinstance(mask, np.ndarray) else mask, stretch=True).pixels
     name = name_of(mask) or "the mask"
     if not math.isclose(drawn.shape[0] / drawn.shape[1], photo.original[0] / photo.original[1], rel_tol=0.03):
@@ -120,11 +117,11 @@ def _with_mask(photo: Photo, mask: Picture | NDArray[np.bool_]) -> Photo:
     used = np.flatnonzero(Image.fromarray(levels).histogram())
     # A few levels are labels on a background. Many come from a soft edge or from JPEG, and split halfway.
     edge = used[0] + (used[-1] - used[0]) // 16 if 1 < len(used) <= 16 else used[-1] // 2
-    return replace(photo, mask=_shrunk(levels > edge, photo.pixels.shape[:2]))
+    return replace(photo, mask=_shrunk(levels > edge, photo.pixels.shape[:2], resampler))
 
 
-def _shrunk(mask: NDArray[np.bool_], size: tuple[int, int]) -> NDArray[np.bool_]:
-    return _from_array(mask * np.uint8(255), size, True).pixels > 127
+def _shrunk(mask: NDArray[np.bool_], size: tuple[int, int], resampler: Resampler) -> NDArray[np.bool_]:
+    return _from_array(mask * np.uint8(255), Rendering(size=size, gray=True, resampler=resampler)).pixels > 127
 
 
 def _cause(error: Exception) -> str:
@@ -150,7 +147,7 @@ def _as_file(source: File, stack: ExitStack) -> IO[bytes]:
     return source if getattr(source, "seekable", bool)() and source.tell() == 0 else io.BytesIO(source.read())
 
 
-def _from_file(file: IO[bytes], wanted: tuple[int, int] | None, gray: bool, stretch: bool) -> Photo:
+def _from_file(file: IO[bytes], rendering: Rendering) -> Photo:
     header = file.read(formats.HEADER_BYTES)
     file.seek(0)
     kind = formats.identify(header)
@@ -158,16 +155,12 @@ def _from_file(file: IO[bytes], wanted: tuple[int, int] | None, gray: bool, stre
         raise ImageError(f"not an image (expected {formats.NAMES})" if header else "the file is empty")
     if kind == "Dicom":
         _require_readable(*dicom.dicom_size(file))
-        return _render(dicom.read_dicom(file), b"", wanted, gray)
+        return render(dicom.read_dicom(file), b"", rendering)
     image = formats.open_image(file, kind)
     _require_readable(image.height, image.width)
-    stored, box = image.size, None
-    if wanted and kind == "Jpeg":
-        height, width = wanted[::-1] if _orientation(_exif(image)) > 4 else wanted
-        draft = image.draft(None, (math.ceil(width * _DRAFT_MARGIN), math.ceil(height * _DRAFT_MARGIN)))
-        box = draft[1] if draft else None
+    reduction = reduce_while_decoding(image, rendering) if kind == "Jpeg" else None
     formats.decode(image)
-    return _render(image, header, wanted, gray, stretch, box, stored if box else None)
+    return render(image, header, rendering, reduction)
 
 
 def _require_readable(height: int, width: int) -> None:
@@ -175,52 +168,26 @@ def _require_readable(height: int, width: int) -> None:
         raise ImageError(f"{height}x{width} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels")
 
 
-def _from_array(array: NDArray[np.uint8], wanted: tuple[int, int] | None, gray: bool) -> Photo:
+def _from_array(array: NDArray[np.uint8], rendering: Rendering) -> Photo:
     if array.dtype != np.uint8 or array.shape[2:] not in ((), (1,), (3,), (4,)) or array.ndim < 2:
         raise ImageError(f"the image: expected uint8 grey, RGB or RGBA, not {array.dtype} {array.shape}")
     if array.size == 0:
         raise ImageError(f"the image: an array of shape {array.shape} has no pixels")
-    if array.shape[2:] == (() if gray else (3,)) and wanted in (None, array.shape[:2]):
-        return Photo(array, array.shape[:2])
-    return _render(Image.fromarray(array[..., 0] if array.shape[2:] == (1,) else array), b"", wanted, gray)
+    original = array.shape[:2]
+    if array.shape[2:] == (1,):
+        array = array[..., 0]
+    elif array.shape[2:] == (4,) and _is_opaque(array):
+        array = array[..., :3]
+    if array.shape[2:] == (() if rendering.gray else (3,)):
+        if rendering.size in (None, original):
+            return Photo(array, original)
+        if rendering.size and rendering.resampler == "pfdp":
+            return Photo(resize_region(array, rendering.size), original)
+    return render(Image.fromarray(array), b"", rendering)
 
 
-def _exif(image: Image.Image) -> Image.Exif:
-    try:
-        exif = image.getexif()
-        exif.get(ExifTags.Base.Orientation)  # tags are parsed when asked for
-    except Exception:  # broken EXIF is common, and leaves the pixels as stored
-        return Image.Exif()
-    return exif
-
-
-def _orientation(exif: Image.Exif) -> int:
-    value = exif.get(ExifTags.Base.Orientation, 1)
-    return int(value) if value in _UPRIGHT else 1
-
-
-def _render(
-    source: Image.Image,
-    header: bytes,
-    wanted: tuple[int, int] | None,
-    gray: bool,
-    stretch: bool = False,
-    box: tuple[float, float, float, float] | None = None,
-    stored: tuple[int, int] | None = None,
-) -> Photo:
-    """Resizing comes first, so that the colour and turning steps see few pixels."""
-    exif = _exif(source)
-    orientation = _orientation(exif)
-    width, height = stored or source.size
-    image = colour.eight_bit(source, stretch)
-    if image.mode == "CMYK":  # inks do not average as colours do
-        image, source = colour.to_srgb(image, source, header, exif), Image.Image()
-    size = wanted and (wanted if orientation > 4 else wanted[::-1])
-    if size and size != (width, height):
-        image = image.resize(size, Image.Resampling.BICUBIC, box, reducing_gap=3)
-    image = colour.to_srgb(image, source, header, exif)
-    if orientation in _UPRIGHT:
-        image = image.transpose(_UPRIGHT[orientation])
-    mode = "L" if gray else "RGB"
-    pixels = np.asarray(image if image.mode == mode else image.convert(mode))
-    return Photo(pixels, (width, height) if orientation > 4 else (height, width))
+def _is_opaque(rgba: NDArray[np.uint8]) -> bool:
+    """As a camera's frames are. Whole pixels are several times quicker to go through than every fourth byte."""
+    if rgba.strides[1:] == (4, 1):
+        return bool(rgba.view("<u4").min() >= 0xFF000000)
+    return bool(rgba[..., 3].min() == 255)

@@ -7,6 +7,7 @@ from pfdp.lazy import exports
 if TYPE_CHECKING:
     from pfdp.learn.copies import near_copy_groups
     from pfdp.learn.evaluation import evaluate
+    from pfdp.learn.finder.fitting import fit_finder
     from pfdp.learn.political import political_minimize
     from pfdp.learn.quantum import QuantumClassifier
     from pfdp.learn.transformers import (
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "copies": ["near_copy_groups"],
     "evaluation": ["evaluate"],
+    "finder.fitting": ["fit_finder"],
     "political": ["political_minimize"],
     "quantum": ["QuantumClassifier"],
     "transformers": ["ColourTransformer", "FilterTransformer", "KazeTransformer", "LbpTransformer", "MatchTransformer"],
@@ -31,5 +33,5 @@ if not TYPE_CHECKING:
 
 __all__ = [
     "ColourTransformer", "Evaluation", "FilterTransformer", "KazeTransformer", "LbpTransformer", "MatchTransformer",
-    "QuantumClassifier", "evaluate", "near_copy_groups", "political_minimize",
+    "QuantumClassifier", "evaluate", "fit_finder", "near_copy_groups", "political_minimize",
 ]  # fmt: skip

@@ -9,7 +9,7 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from pfdp.input.image import Photo
+from pfdp.input.photo import Photo
 from pfdp.kernels.batch import Array
 from pfdp.learn import metrics
 from pfdp.learn.folds import group_folds

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,14 @@ _WORDS = [("darker", "lighter"), ("less red", "redder"), ("bluer", "yellower")]
 
 #: Bounds on local contrast, each (3,), with a description.
 Range = tuple[Array, Array, str]
+#: Levels of local contrast that a person can see.
+_NOTICEABLE = 4
+
+
+class Zone(NamedTuple):
+    boxes: Sequence[Box]
+    #: Where a finding lies, in a clinician's words.
+    place: str
 
 
 def open_ranges(count: int, random: np.random.Generator) -> list[Range]:
@@ -34,6 +43,10 @@ def open_ranges(count: int, random: np.random.Generator) -> list[Range]:
             else:
                 high[channel] = 128 - offset
             words.append(_WORDS[channel][up] if offset > 0 else f"not {_WORDS[channel][1 - up]}")
+        pale = high[0] == 255 and (low[0] > 0 or high[1] < 128)
+        if pale and random.random() < 0.5:  # exudate is seldom as light as a reflection
+            high[0] = min(max(low[0], 128) + random.integers(25, 90), 255)
+            words.append("not glaring")
         ranges.append((low, high, ", ".join(words)))
     return ranges
 
@@ -55,9 +68,31 @@ def ranges_like(patches: Mapping[str, Array], images: Sequence[Array]) -> list[R
     return ranges
 
 
-def probes(ranges: Sequence[Range], zones: Mapping[str, Sequence[Box]]) -> list[Probe]:
+def probes(ranges: Sequence[Range], zones: Mapping[str, Zone]) -> list[Probe]:
     """Every range in every window and zone, named by a number and a description."""
     return [
-        Probe(f"{number} {words} {side}x{side} in {zone}", low.tolist(), high.tolist(), (side, side), zones[zone])
-        for number, (side, zone, (low, high, words)) in enumerate(product(WINDOWS, zones, ranges))
+        Probe(
+            name=f"{number} {words} {side}x{side} in {name}",
+            low=low.tolist(),
+            high=high.tolist(),
+            window=(side, side),
+            zones=zone.boxes,
+            finding=f"{_appearance(low, high)} {zone.place}",
+        )
+        for number, (side, (name, zone), (low, high, words)) in enumerate(product(WINDOWS, zones.items(), ranges))
     ]
+
+
+def _appearance(low: Array, high: Array) -> str:
+    """What a clinician would call the pixels in a range."""
+    lighter, redder, yellower = (low > 128 + _NOTICEABLE).tolist()
+    darker, less_red, bluer = (high < 128 - _NOTICEABLE).tolist()
+    if redder:
+        return "dark red areas" if darker else "red patches"
+    if darker:
+        return "dull grey areas" if less_red else "shadows"
+    if yellower:
+        return "yellowish patches"
+    if lighter or less_red:
+        return "pale patches"
+    return "greyish patches" if bluer else "evenly coloured tissue"

@@ -10,8 +10,9 @@ import numpy as np
 from sklearn.base import clone
 
 from pfdp.input.cohort import Cohort
-from pfdp.input.image import Photo, name_of
+from pfdp.input.image import name_of
 from pfdp.input.labelled import Labelled, ordered_classes, read_labelled
+from pfdp.input.photo import Photo
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
 from pfdp.learn.baselines import baselines
@@ -20,7 +21,8 @@ from pfdp.learn.folds import Progress, out_of_fold, required_folds
 from pfdp.learn.patients import evaluate_patients
 from pfdp.learn.recipe import attempts
 from pfdp.learn.verdicts import Evaluation, truth_of
-from pfdp.models.model import Model, Result
+from pfdp.models.model import Model
+from pfdp.models.result import Result, refused
 
 
 def evaluate(
@@ -47,7 +49,10 @@ def evaluate(
     repeats = repeats or 3
     classes = subject.classes if isinstance(subject, Model) else ordered_classes(data.labels, subject.positive)
     truth = truth_of(data.labels, classes)
-    read = attempts(subject.read, data.images, workers)
+    if isinstance(subject, Model):
+        read = attempts(subject.prepare, data.images, workers)
+    else:
+        read = subject.read_all(data.images, workers)
     usable = np.flatnonzero([isinstance(one, Photo) for one in read])
     photos = [one for one in read if isinstance(one, Photo)]
     if not photos:
@@ -68,7 +73,7 @@ def evaluate(
         judged, method = out_of_fold(judge, shuffles, progress)
     runs = [
         [
-            replace(next(results), path=name) if isinstance(one, Photo) else Result(name, problem=one)
+            replace(next(results), path=name) if isinstance(one, Photo) else refused(name, one)
             for name, one in zip(map(name_of, data.images), read, strict=True)
         ]
         for results in map(iter, judged)

@@ -7,8 +7,9 @@ import numpy as np
 from scipy.cluster.vq import kmeans, vq
 from sklearn.preprocessing import normalize
 
-from pfdp.features.quality import Checks, layout_of
-from pfdp.input.image import Photo
+from pfdp.features.checks import Checks
+from pfdp.features.quality import layout_of
+from pfdp.input.photo import Photo
 
 LEAST_PHOTOS = 20
 

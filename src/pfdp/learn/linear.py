@@ -50,8 +50,9 @@ def linear_model(training: Training, sensitivity: float | None, *steps: Features
             raise ValueError(f"a sensitivity needs two classes, not {len(training.classes)}")
         threshold = operating_point(truth, chances[:, 1], sensitivity)
         chosen = chances[:, 1] >= threshold
-    features, about = steps[0] if len(steps) == 1 else Joined(*steps), training.measured(chosen, chances)
-    return Model(training.photos[0].pixels.shape[:2], features, decision, training.classes, about, None, threshold)
+    features = steps[0] if len(steps) == 1 else Joined(*steps)
+    model = Model(training.photos[0].pixels.shape[:2], features, decision, training.classes, threshold=threshold)
+    return training.calibrated(model, chosen, chances)
 
 
 def _spread(values: Array) -> Array:

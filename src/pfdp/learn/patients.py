@@ -10,8 +10,8 @@ from sklearn.base import clone
 
 from pfdp.features.frames import FrameChooser
 from pfdp.input.cohort import Cohort, read_cohort
-from pfdp.input.image import Photo
 from pfdp.input.labelled import ordered_classes
+from pfdp.input.photo import Photo
 from pfdp.kernels.batch import Array
 from pfdp.learn.baselines import baselines
 from pfdp.learn.comparison import compare

@@ -14,18 +14,23 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from pfdp.errors import ImageError
-from pfdp.features.base import Features, Unusable
-from pfdp.features.quality import Checks
-from pfdp.input.image import Photo, Source, name_of, read_photo
+from pfdp.errors import ImageError, Unusable, bare
+from pfdp.features.base import Features
+from pfdp.features.checks import Checks
+from pfdp.features.prepare import Preparation
+from pfdp.input.image import Source, name_of
 from pfdp.input.labelled import NEGATIVE, ordered_classes, read_labelled
+from pfdp.input.photo import Photo, Sighting
 from pfdp.input.tables import key
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
 from pfdp.learn import metrics
 from pfdp.learn.copies import near_copy_groups
 from pfdp.learn.folds import Folds, balance, group_folds
-from pfdp.models.model import Model, Result
+from pfdp.learn.uncertainty import band_figures, scores_of, uncertain_band
+from pfdp.models.band import Band
+from pfdp.models.model import Model
+from pfdp.models.result import Result, refused
 from pfdp.runtime import pool
 
 T = TypeVar("T")
@@ -71,15 +76,29 @@ class Training:
 
         return np.array(list(pool.stream(measure, self.photos, self.threads)))
 
-    def measured(self, chosen: Array, chances: Array) -> dict[str, Any]:
-        """For a model's `about`, from verdicts that were made out of fold."""
-        return measured(self.truth, chosen, chances, len(self.folds)) if self.folds else {}
+    def calibrated(self, model: Model, chosen: Array, chances: Array) -> Model:
+        """With its figures and its uncertain band, from verdicts that were made out of fold."""
+        if not self.folds:
+            return model
+        band = uncertain_band(self.truth, chosen, chances, model.threshold)
+        return replace(model, about=measured(self.truth, chosen, chances, len(self.folds), band), uncertain=band)
 
 
-def measured(truth: Array, chosen: Array, chances: Array, folds: int) -> dict[str, Any]:
+def measured(truth: Array, chosen: Array, chances: Array, folds: int, band: Band) -> dict[str, Any]:
+    """For a model's `about`."""
     found = metrics.measure(truth, chosen.astype(int), chances)
     figures = {name: metrics.number(found[name][0]) for name in (*metrics.NAMES[1:4], "auroc")}
+    figures |= band_figures(truth, chosen, np.array([band.holds(score) for score in scores_of(chances)]))
     return {"measured": {"method": f"the fit's own {folds} folds over groups, which also calibrate it", **figures}}
+
+
+def require_subjects(unseen: int, total: int, what: str, subject: str) -> None:
+    """A finder that sees nothing in most photos would make a model that refuses them."""
+    if 2 * unseen > total:
+        raise ValueError(
+            f"{unseen} of {total} {what} do not show {subject}; "
+            "to fit on whole photos, give --no-finder, or finder=False in Python"
+        )
 
 
 class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -106,14 +125,30 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _checks_for(self, photos: Sequence[Photo]) -> Checks:
         return self.checks.admitting(photos)
 
-    def read(self, image: Source) -> Photo:
-        """The photo that this recipe would fit on. Raises `ImageError` or `Unusable` if there is none."""
-        photo = read_photo(image, self.size)
-        if (step := self._finder()) and step not in _MEASURED.setdefault(photo, {}):
+    def _preparation(self) -> Preparation:
+        return Preparation(size=self.size)
+
+    def _prepared(self, image: Source) -> Photo:
+        """Raises `ImageError` or `Unusable` for an image that cannot be measured."""
+        photo = self._preparation()(image)
+        if (step := self._segmenter()) and step not in _MEASURED.setdefault(photo, {}):
             _MEASURED[photo][step] = step(photo)
         return photo
 
-    def _finder(self) -> Features | None:
+    def read_all(self, images: Sequence[Source], workers: int | None) -> list[Photo | ImageError | Unusable]:
+        """For each image, the photo that this recipe would fit on, or why there is none."""
+        read = attempts(self._prepared, images, workers)
+        self._require_subjects([one for one in read if isinstance(one, Photo)])
+        for row, one in enumerate(read):
+            if isinstance(one, Photo) and one.sighting is Sighting.NOT_SEEN:
+                read[row] = self.checks.problem(one) or one
+        return read
+
+    def _require_subjects(self, photos: Sequence[Photo]) -> None:
+        unseen = sum(photo.sighting is Sighting.NOT_SEEN for photo in photos)
+        require_subjects(unseen, len(photos), "photos", self.checks.subject)
+
+    def _segmenter(self) -> Features | None:
         """The step that may find no subject in a photo."""
         return None
 
@@ -139,13 +174,14 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             positive = names[1]  # as everywhere in scikit-learn
         classes = ordered_classes(names, positive)
         truth = np.array([classes.index(name) for name in names])[np.searchsorted(self.classes_, y)]
-        photos = list(pool.stream(self.read, images, threads))
+        photos = list(pool.stream(self._prepared, images, threads))
+        self._require_subjects(photos)
         groups = None if groups is None else np.asarray(groups)
         learn = self._as_published if self.paper else self._learn
         model = learn(Training(photos, truth, classes, groups, self.seed, threads))
         sizes = dict(zip(classes, np.bincount(truth).tolist(), strict=True))
         about = {"recipe": self.name + ", as published" * bool(self.paper), "fitted on": sizes, **model.about}
-        self.model_ = replace(model, about=about, checks=self._checks_for(photos))
+        self.model_ = replace(model, about=about, checks=self._checks_for(photos), finder=self._preparation().finder)
         return self
 
     def fit_data(self, data: str | os.PathLike[str], label: str = "label") -> list[Result]:
@@ -155,7 +191,7 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """
         found = read_labelled(data, label)
         classes = ordered_classes(found.labels, self.positive)
-        read = attempts(self.read, found.images, self.workers)
+        read = self.read_all(found.images, self.workers)
         rows = [row for row, one in enumerate(read) if isinstance(one, Photo)]
         for lost in set(classes) - {found.labels[row] for row in rows}:
             raise ValueError(f"no image of class {lost!r} can be used: {read[found.labels.index(lost)]}")
@@ -163,12 +199,14 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         given = found.groups and [found.groups[row] for row in rows]
         groups = near_copy_groups(photos, given, workers=self.workers) if given else None
         self.fit(photos, [found.labels[row] for row in rows], groups)
-        return [
-            Result(name_of(at), problem=one) for at, one in zip(found.images, read, strict=True) if isinstance(one, str)
-        ]
+        pairs = zip(found.images, read, strict=True)
+        return [refused(name_of(image), one) for image, one in pairs if not isinstance(one, Photo)]
 
     def predict(self, X: Iterable[Source]) -> Array:
-        """Without the quality checks of `model_.screen`. An image that cannot be measured raises `ImageError`."""
+        """Without the checks of `model_.screen`: where a finder sees no subject, the whole image is judged.
+
+        An image that cannot be measured raises `ImageError`.
+        """
         names = self._class_names()
         return np.asarray(self.classes_[[names.index(result.label or "") for result in self._screen(X)]])
 
@@ -185,12 +223,17 @@ class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return [str(one) for one in self.classes_]
 
     def _screen(self, images: Iterable[Source]) -> Sequence[Result]:
-        results = list(
-            pool.stream(replace(self.model_, checks=None).judge, image_list(images), pool.thread_count(self.workers))
-        )
-        for index, result in enumerate(results):
-            if result.problem:
-                raise ImageError(f"image {index}: {result.problem}")
+        check_is_fitted(self)
+        model = self.model_
+
+        def judge(image: Source) -> Result:
+            return model.conclude(None, model.features(model.prepare(image)))
+
+        results = []
+        for index, one in enumerate(attempts(judge, image_list(images), self.workers)):
+            if not isinstance(one, Result):
+                raise ImageError(f"image {index}: {one}")
+            results.append(one)
         return results
 
 
@@ -204,13 +247,13 @@ def image_list(images: Any) -> list[Source]:
     return list(np.ravel(images) if getattr(images, "shape", ())[1:] == (1,) else images)  # a table's one column
 
 
-def attempts(read: Callable[[T], R], items: Sequence[T], workers: int | None) -> list[R | str]:
+def attempts(read: Callable[[T], R], items: Sequence[T], workers: int | None) -> list[R | ImageError | Unusable]:
     """What `read` gives for each item, or the item's problem."""
 
-    def attempt(item: T) -> R | str:
+    def attempt(item: T) -> R | ImageError | Unusable:
         try:
             return read(item)
         except (ImageError, Unusable) as error:
-            return str(error)
+            return bare(error)
 
     return list(pool.stream(attempt, items, pool.thread_count(workers)))

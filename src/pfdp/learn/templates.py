@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from pfdp.features.counts import MatchCounts, Probe
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
-from pfdp.learn.augment import augmented
+from pfdp.learn.augment import rephotographed
 from pfdp.learn.folds import Folds
 from pfdp.learn.metrics import threshold_for
 from pfdp.learn.weighing import Score, Vote, fit_score, fit_vote
@@ -27,7 +28,7 @@ def count_candidates(probes: Sequence[Probe], images: Sequence[Array], copies: i
 
     def count(index: int) -> Array:
         image, random = images[index], np.random.default_rng([seed, index])
-        more = [augmented(image, random, bool(copy % 2)) for copy in range(2, copies)]
+        more = [rephotographed(image, random, bool(copy % 2)) for copy in range(2, copies)]
         return counter.count([image, image[:, ::-1], *more][:copies], 1).T.astype(np.uint16)
 
     return np.stack(list(pool.stream(count, range(len(images)), threads)), axis=1)
@@ -54,7 +55,7 @@ def learn_decision(
     sensitivity: float | None,
     threads: int,
 ) -> tuple[Array, Decision, float, Array]:
-    """The chosen candidates, their decision, its threshold, and each photo's margin over the operating point.
+    """The chosen candidates, their decision, its threshold, and each photo's score.
 
     The score's scale and the operating point come from photos that were left out of the search.
     """
@@ -69,10 +70,10 @@ def learn_decision(
     cut = 0.0 if sensitivity is None else threshold_for(truth, margins, sensitivity=sensitivity)
     if isinstance(final, Vote):
         minimum = np.maximum(np.ceil(final.minimum * np.exp(cut) - 0.5), 1).astype(int)
-        return final.chosen, Rules(minimum.tolist(), final.at_least), 0.5, margins - cut
+        return final.chosen, Rules(minimum.tolist(), final.at_least), 0.5, (margins >= cut).astype(float)
     usual = np.exp(final.centre) - COUNT_OFFSET
     decision = Linear([(slope * final.weights).round(4)], usual.round(2), [round(bias, 4)], log_counts=True)
-    return final.chosen, decision, float(f"{1 / (1 + np.exp(-cut)):.4g}"), margins - cut
+    return final.chosen, decision, float(f"{expit(cut):.4g}"), expit(margins)
 
 
 def _calibration(margins: Array, truth: Array) -> tuple[float, float]:
@@ -83,5 +84,9 @@ def _calibration(margins: Array, truth: Array) -> tuple[float, float]:
     return max(slope, 0.05) / spread, 0.3 * bias  # never negative, even where the photos hold no signal
 
 
-def renumbered(probes: Sequence[Probe]) -> list[Probe]:
-    return [replace(one, name=f"T{place} {one.name.partition(' ')[2]}") for place, one in enumerate(probes, 1)]
+def finished(probes: Sequence[Probe], negative_counts: Array) -> list[Probe]:
+    """Numbered from T1, each with its usual count. `negative_counts` is (probes, photos of the negative class)."""
+    return [
+        replace(probe, name=f"T{place} {probe.name.partition(' ')[2]}", usual=float(np.median(counts)))
+        for place, (probe, counts) in enumerate(zip(probes, negative_counts, strict=True), 1)
+    ]

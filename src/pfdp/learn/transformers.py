@@ -14,7 +14,8 @@ from pfdp.features.base import Features
 from pfdp.features.counts import MatchCounts, Probe
 from pfdp.features.regions import ZoneColours
 from pfdp.features.texture import KazeCells, KazeStrongest, LbpCells, grey
-from pfdp.input.image import Photo, Source, read_photo
+from pfdp.input.image import Source, read_photo
+from pfdp.input.photo import Photo
 from pfdp.kernels import arguments
 from pfdp.kernels.arguments import Pair
 from pfdp.kernels.batch import Array, Batch

@@ -11,7 +11,8 @@ from sklearn.metrics import roc_curve
 from pfdp.input.tables import key
 from pfdp.kernels.batch import Array
 from pfdp.learn import metrics
-from pfdp.models.model import Result
+from pfdp.learn.uncertainty import band_figures
+from pfdp.models.result import Result
 
 
 def truth_of(labels: Sequence[str], classes: Sequence[str]) -> Array:
@@ -55,10 +56,11 @@ class Evaluation:
             metrics.measure(self.truth[ok], picks[ok], chances[ok])
             for picks, chances, ok in zip(self.chosen, self.chances, judged, strict=True)
         ]
+        uncertain = np.array([[one.uncertain for one in run] for run in self.runs])
         confusion = np.zeros((len(self.classes),) * 2, int)
         np.add.at(confusion, (self.truth[judged[0]], self.chosen[0, judged[0]]), 1)
         refused = [
-            {"path": one.name, "label": self.classes[truth], "problem": one.problem}
+            {"path": one.name, "label": self.classes[truth], "problem": one.problem, "code": one.code}
             for one, truth in zip(self.runs[0], self.truth, strict=True)
             if one.problem
         ]
@@ -69,6 +71,7 @@ class Evaluation:
             "groups": len(set(self.groups)),
             "refused": len(refused),
             **{name: metrics.number(np.mean([run[name] for run in runs])) for name in metrics.NAMES},
+            **band_figures(np.broadcast_to(self.truth, judged.shape)[judged], self.chosen[judged], uncertain[judged]),
             "intervals": metrics.intervals(self.truth, self.chosen, self.chances, self.groups),
             "confusion": confusion.tolist(),
             "runs": [{name: metrics.number(value[0]) for name, value in run.items()} for run in runs],

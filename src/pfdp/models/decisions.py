@@ -2,21 +2,36 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pfdp.features.flat import FlatWriter
 from pfdp.features.network import Network
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
+from pfdp.models.result import Reason
+from pfdp.runtime import isa
 
 #: Added to a count before its logarithm, so that a few stray matches weigh little.
 COUNT_OFFSET = 4
-_REASONS = 3
+MOST_REASONS = 3
+#: It mirrors `core/decision.pxi`.
+DECISION_STRUCT = np.dtype(
+    [
+        ("inputs", "i4"),
+        ("classes", "i4"),
+        ("at_least", "i4"),
+        ("log_counts", "i4"),
+        ("centre_at", "i4"),
+        ("weights_at", "i4"),
+        ("biases_at", "i4"),
+        ("unused", "i4"),
+    ]
+)
 
 
 class Decision:
@@ -31,7 +46,7 @@ class Decision:
     def choose(self, probabilities: Array) -> int:
         return int(probabilities.argmax())
 
-    def reasons(self, values: Array, names: Sequence[str], chosen: int, classes: Sequence[str]) -> list[str]:
+    def reasons(self, values: Array, names: Sequence[str], chosen: int, classes: Sequence[str]) -> list[Reason]:
         return []
 
     def to_json(self) -> dict[str, Any]:
@@ -42,7 +57,32 @@ class Decision:
         return cls(**data)
 
 
-class Rules(Decision):
+class CoreDecision(Decision):
+    """A decision that the core makes."""
+
+    def flatten(self, writer: FlatWriter) -> tuple[int, ...]:
+        """Add the arrays to a flat model, and return the fields of `DECISION_STRUCT`."""
+        raise NotImplementedError
+
+    def pushes(self, values: Array, chosen: int) -> Array:
+        """How much each value speaks for the chosen class."""
+        raise NotImplementedError
+
+    @cached_property
+    def _flat(self) -> Array:
+        writer = FlatWriter(DECISION_STRUCT)
+        writer.header[()] = self.flatten(writer)
+        return writer.finish()
+
+    def __call__(self, values: Array) -> Array:
+        if values.shape != (self.inputs,):
+            raise ValueError(f"the decision takes {self.inputs} values, not {values.shape}")
+        probabilities = np.empty(self.classes)
+        isa.core.decide(self._flat, np.ascontiguousarray(values, float), probabilities)
+        return probabilities
+
+
+class Rules(CoreDecision):
     """Positive if at least `at_least` templates reach their own minimum count."""
 
     kind = "rules"
@@ -52,20 +92,26 @@ class Rules(Decision):
         self.at_least = arguments.whole(at_least, "at_least", 1, len(minimum))
         self.inputs = len(minimum)
 
-    def __call__(self, values: Array) -> Array:
-        positive = np.count_nonzero(values >= self.minimum) >= self.at_least
-        return np.array([not positive, positive], float)
+    def flatten(self, writer: FlatWriter) -> tuple[int, ...]:
+        return self.inputs, 2, self.at_least, False, writer.add(self.minimum, float), 0, 0, 0
 
-    def reasons(self, values: Array, names: Sequence[str], chosen: int, classes: Sequence[str]) -> list[str]:
+    def pushes(self, values: Array, chosen: int) -> Array:
+        """Only the rules that agree with the verdict count: those met, or those not met."""
+        margins = np.log((values + 0.5) / self.minimum)
+        return np.asarray(np.maximum(margins if chosen else -margins, 0))
+
+    def reasons(self, values: Array, names: Sequence[str], chosen: int, classes: Sequence[str]) -> list[Reason]:
         met = np.flatnonzero(values >= self.minimum).tolist()
-        short = [] if chosen else [f"{len(met)} of {self.inputs} templates matched (needs {self.at_least})"]
-        return short + [f"{names[index]}: count {values[index]} (needs {self.minimum[index]})" for index in met]
+        reasons = [] if chosen else [Reason(f"{len(met)} of {self.inputs} templates matched (needs {self.at_least})")]
+        for index in met:
+            reasons.append(Reason(f"{names[index]}: count {values[index]} (needs {self.minimum[index]})", names[index]))
+        return reasons
 
     def to_json(self) -> dict[str, Any]:
         return {"minimum": self.minimum.tolist(), "at_least": self.at_least}
 
 
-class Linear(Decision):
+class Linear(CoreDecision):
     """Softmax of `weights @ (values - usual) + bias`. Two classes need only the positive one's row.
 
     With `log_counts`, a value is the logarithm of a count plus `COUNT_OFFSET`, and `usual` is a count too.
@@ -86,32 +132,30 @@ class Linear(Decision):
         self._rows, self._bias = self.weights, self.bias
         if len(self.bias) == 1:
             self._rows, self._bias = np.vstack([-self.weights, self.weights]) / 2, np.append(-self.bias, self.bias) / 2
+        self._contrasts = self._rows - self._rows.mean(axis=0)
         self._centre = self._scaled(self.usual)
         self._neutral = [round(max(one, 0)) for one in self.usual.tolist()] if log_counts else []
 
     def _scaled(self, values: Array) -> Array:
         return np.log(values + COUNT_OFFSET) if self.log_counts else values
 
-    def __call__(self, values: Array) -> Array:
-        # On a few numbers, lists are several times faster than arrays.
-        logits = (self._rows.dot(self._scaled(values) - self._centre) + self._bias).tolist()
-        top = max(logits)
-        odds = [math.exp(one - top) for one in logits]
-        total = sum(odds)
-        return np.array([one / total for one in odds])
+    def flatten(self, writer: FlatWriter) -> tuple[int, ...]:
+        offsets = [writer.add(array, float) for array in (self._centre, self._rows.T, self._bias)]
+        return self.inputs, self.classes, 0, self.log_counts, *offsets, 0
 
-    def reasons(self, values: Array, names: Sequence[str], chosen: int, classes: Sequence[str]) -> list[str]:
+    def pushes(self, values: Array, chosen: int) -> Array:
+        return np.asarray(self._contrasts[chosen] * (self._scaled(values) - self._centre))
+
+    def reasons(self, values: Array, names: Sequence[str], chosen: int, classes: Sequence[str]) -> list[Reason]:
         """The features that pushed hardest towards the chosen class."""
+        pushes, verdict = self.pushes(values, chosen), f"points to {classes[chosen]}"
         if self.log_counts:
-            against, counts = (self._rows[chosen] * (self._centre - self._scaled(values))).tolist(), values.tolist()
             return [
-                f"{names[at]}: count {counts[at]} (neutral {self._neutral[at]}) points to {classes[chosen]}"
-                for at in sorted(range(self.inputs), key=against.__getitem__)[:_REASONS]
-                if against[at] < 0
+                Reason(f"{names[at]}: count {values[at]} (neutral {self._neutral[at]}) {verdict}", names[at])
+                for at in _strongest(pushes)
             ]
         parts, part_of = _parts(tuple(names))
-        pushes = np.bincount(part_of, (self._rows[chosen] - self._rows.mean(axis=0)) * (values - self._centre))
-        return [f"{parts[at]} points to {classes[chosen]}" for at in np.argsort(-pushes)[:_REASONS] if pushes[at] > 0]
+        return [Reason(f"{parts[at]} {verdict}") for at in _strongest(np.bincount(part_of, pushes))]
 
     def to_json(self) -> dict[str, Any]:
         return {"weights": self.weights, "usual": self.usual, "bias": self.bias, "log_counts": self.log_counts}
@@ -157,6 +201,10 @@ class Hierarchy(Decision):
 
     def to_json(self) -> dict[str, Any]:
         return {"first": self.first, "steps": self.steps}
+
+
+def _strongest(pushes: Array) -> list[int]:
+    return [at for at in np.argsort(-pushes, kind="stable")[:MOST_REASONS].tolist() if pushes[at] > 0]
 
 
 @lru_cache(maxsize=8)

@@ -11,9 +11,10 @@ from typing import IO, Any
 import numpy as np
 
 from pfdp.atomic import replacing
+from pfdp.models.migration import migrated
 
 FORMAT = "pfdp-model"
-VERSION = 1
+VERSION = 2
 MAX_JSON_BYTES = 16 * 2**20
 MAX_ARCHIVE_BYTES = 8 * 2**30
 _MAIN = "model.json"
@@ -54,9 +55,9 @@ def read(file: IO[bytes]) -> dict[str, Any]:
     version = content.pop("version", None)
     if isinstance(version, int) and version > VERSION:
         raise ValueError(f"its format version {version} is newer than this pfdp's {VERSION}; upgrade pfdp")
-    if version != VERSION:
+    if version not in range(1, VERSION + 1):
         raise ValueError(f"it is damaged: {version!r} is no format version")
-    return content
+    return migrated(content, version)
 
 
 def _from_json(file: IO[bytes], **options: Any) -> Any:

@@ -1,13 +1,16 @@
 """Builds a model from its file."""
 
 import os
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from pfdp.errors import ModelError
-from pfdp.features.quality import Checks
+from pfdp.features.checks import Checks
+from pfdp.features.finder import Finder
 from pfdp.models import file
+from pfdp.models.band import Band
 from pfdp.models.model import Model, checked_size
 
 BUNDLED = {"throat": Path(__file__).with_name("throat.json")}
@@ -50,11 +53,36 @@ def load_model(name: str | os.PathLike[str]) -> Any:
         raise ModelError(f"cannot open model {name}: it is damaged: {str(cause)[:300]}") from None
 
 
+def chosen_finder(option: Finder | bool) -> Finder | None:
+    """The finder that a recipe's option stands for."""
+    if isinstance(option, Finder):
+        return option
+    if option not in (True, False):
+        raise TypeError(f"finder must be True, False or a pfdp.Finder, not {option!r}")
+    return _throat_finder() if option else None
+
+
+@cache
+def _throat_finder() -> Finder | None:
+    model: Model = load_model("throat")
+    return model.finder
+
+
 def _model(content: dict[str, Any]) -> Model:
     size = checked_size(content.pop("size"))
     features, decision = (_part(content.pop(key), size) for key in ("features", "decision"))
     checks, classes = content.pop("checks"), tuple(content.pop("classes"))
-    model = Model(size, features, decision, classes, checks=None if checks is None else Checks(**checks), **content)
+    finder, uncertain = content.pop("finder"), Band(**content.pop("uncertain"))
+    model = Model(
+        size,
+        features,
+        decision,
+        classes,
+        checks=None if checks is None else Checks(**checks),
+        finder=None if finder is None else Finder.from_json(finder),
+        uncertain=uncertain,
+        **content,
+    )
     model.try_out()
     return model
 

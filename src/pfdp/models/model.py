@@ -5,46 +5,37 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from pfdp.errors import ImageError
-from pfdp.features.base import Features, Unusable
-from pfdp.features.quality import Checks
+from pfdp.errors import ImageError, Unusable
+from pfdp.features.base import Features
+from pfdp.features.checks import NO_FAULT, NO_LIMITS, Checks
+from pfdp.features.counts import MatchCounts
+from pfdp.features.finder import Finder
+from pfdp.features.prepare import Preparation
 from pfdp.input.folders import image_paths
-from pfdp.input.image import Photo, Source, name_of, read_photo
+from pfdp.input.image import Source, name_of
+from pfdp.input.photo import Photo, Sighting
+from pfdp.input.render import Resampler
 from pfdp.input.travel import portable
 from pfdp.kernels import arguments
+from pfdp.kernels.arguments import Box
 from pfdp.kernels.batch import Array
+from pfdp.kernels.contrast import MIN_SIDE
 from pfdp.models import file
-from pfdp.models.decisions import Decision
+from pfdp.models.band import Band
+from pfdp.models.decisions import CoreDecision, Decision
+from pfdp.models.findings import findings
+from pfdp.models.one_call import OneCall
+from pfdp.models.result import Reason, Result, refused
 from pfdp.runtime import pool
 from pfdp.runtime.remote import stream_on
 
 MAX_SIDE = 4096
-
-
-@dataclass(frozen=True, slots=True)
-class Result:
-    """The answer for one image. With a `problem`, there is no label and no score."""
-
-    path: str | None
-    label: str | None = None
-    #: The probability of the positive class or, with more than two classes, of the label.
-    score: float | None = None
-    reasons: tuple[str, ...] = ()
-    problem: str | None = None
-    #: Matches by template name, for a model that counts them.
-    counts: dict[str, int] = field(default_factory=dict)
-    probabilities: dict[str, float] = field(default_factory=dict)
-
-    @property
-    def name(self) -> str | None:
-        """What a person knows the case by."""
-        return self.path
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +53,12 @@ class Model:
     checks: Checks | None = None
     #: The least score that gives the positive one of two classes.
     threshold: float = 0.5
+    _: KW_ONLY
+    #: The scores that are too near the threshold to rely on.
+    uncertain: Band = field(default_factory=Band)
+    #: Finds the subject in a photo. Without one, the whole photo is judged.
+    finder: Finder | None = None
+    resampler: Resampler = "pfdp"
 
     def __post_init__(self) -> None:
         arguments.number(self.threshold, "the threshold", 1e-300, 1)
@@ -77,7 +74,7 @@ class Model:
     @cached_property
     def counted(self) -> list[str]:
         """The names in each result's `counts`."""
-        return list(self.features.names) if self.features.kind == "match-counts" else []
+        return list(self.features.names) if isinstance(self.features, MatchCounts) else []
 
     def screen(
         self, sources: Source | Iterable[Source], *, workers: int | None = None, executor: Any = None
@@ -100,35 +97,110 @@ class Model:
         threads = pool.thread_count(workers, 0) if alone else pool.thread_count(workers)
         return pool.stream(self.judge, _expand(sources), threads)  # type: ignore[arg-type]
 
-    def read(self, source: Source) -> Photo:
-        return read_photo(source, self.size, gray=self.features.gray)
+    @cached_property
+    def prepare(self) -> Preparation:
+        """From a source to the pixels that the model sees."""
+        return Preparation(size=self.size, finder=self.finder, gray=self.features.gray, resampler=self.resampler)
+
+    @cached_property
+    def _one_call(self) -> OneCall | None:
+        """None for a model that the core cannot run as a whole."""
+        features, decision, checks = self.features, self.decision, self.checks or NO_LIMITS
+        if not (isinstance(features, MatchCounts) and isinstance(decision, CoreDecision)):
+            return None
+        if features.gray or checks.layouts or len(self.classes) != 2 or min(self.size) < MIN_SIDE:
+            return None
+        return OneCall(
+            preparation=self.prepare,
+            checks=checks,
+            features=features,
+            decision=decision,
+            threshold=self.threshold,
+            uncertain=(self.uncertain.low, self.uncertain.high),
+        )
 
     def judge(self, source: Source) -> Result:
         """The result for one image."""
         path = name_of(source)
         try:
-            photo = self.read(source)
-            if self.checks and (problem := self.checks.problem(photo)):
-                return Result(path, problem=problem)
-            return self.conclude(path, self.features(photo))
-        except (ImageError, Unusable) as error:
-            return Result(path, problem=str(error))
+            if self._one_call:
+                return self._judge_at_once(path, self.prepare.read(source), self._one_call)
+            return self._judge_in_steps(path, self.prepare(source))
+        except ImageError as error:
+            return refused(path, error)
 
-    def conclude(self, path: str | None, values: Array) -> Result:
+    def _judge_at_once(self, path: str | None, photo: Photo, call: OneCall) -> Result:
+        verdict = call(photo)
+        if verdict.fault != NO_FAULT:
+            error = (self.checks or NO_LIMITS).refusal(verdict.fault, photo.original)
+            return refused(path, error, verdict.box, verdict.turn)
+        return self._result(
+            path,
+            verdict.counts,
+            verdict.probabilities,
+            chosen=int(verdict.positive),
+            uncertain=verdict.uncertain,
+            box=verdict.box,
+            turn=verdict.turn,
+        )
+
+    def _judge_in_steps(self, path: str | None, photo: Photo) -> Result:
+        checked = self.checks or photo.sighting is Sighting.NOT_SEEN
+        if checked and (problem := (self.checks or NO_LIMITS).problem(photo)):
+            return refused(path, problem, photo.box, photo.turn)
+        try:
+            return self.conclude(path, self.features(photo), photo.box, photo.turn)
+        except Unusable as error:
+            return refused(path, error, photo.box, photo.turn)
+
+    def conclude(self, path: str | None, values: Array, box: Box | None = None, turn: int = 0) -> Result:
         """The result for feature values that are already known."""
-        chances = self.decision(values)
-        two, listed = len(self.classes) == 2, chances.tolist()
-        chosen = int(listed[1] >= self.threshold) if two else self.decision.choose(chances)
-        reasons = tuple(self.decision.reasons(values, self.features.names, chosen, self.classes))
-        counts = dict(zip(names, values.tolist(), strict=True)) if (names := self.counted) else {}
-        named = dict(zip(self.classes, listed, strict=True))
-        return Result(path, self.classes[chosen], listed[1 if two else chosen], reasons, None, counts, named)
+        probabilities = self.decision(values)
+        if len(self.classes) == 2:
+            chosen, score = int(probabilities[1] >= self.threshold), probabilities[1]
+        else:
+            chosen = self.decision.choose(probabilities)
+            score = probabilities[chosen]
+        uncertain = self.uncertain.holds(score)
+        return self._result(
+            path, values, probabilities.tolist(), chosen=chosen, uncertain=uncertain, box=box, turn=turn
+        )
+
+    def _result(
+        self,
+        path: str | None,
+        values: Array,
+        probabilities: list[float],
+        *,
+        chosen: int,
+        uncertain: bool,
+        box: Box | None,
+        turn: int,
+    ) -> Result:
+        return Result(
+            path=path,
+            label=self.classes[chosen],
+            score=probabilities[1 if len(self.classes) == 2 else chosen],
+            reasons=tuple(reason.text for reason in self.explain(values, chosen)),
+            counts=dict(zip(self.counted, values.tolist(), strict=True)) if self.counted else {},
+            probabilities=dict(zip(self.classes, probabilities, strict=True)),
+            box=box,
+            uncertain=uncertain,
+            turn=turn,
+        )
+
+    def explain(self, values: Array, chosen: int) -> list[Reason]:
+        """What moved the score most towards a class."""
+        features, decision = self.features, self.decision
+        if isinstance(features, MatchCounts) and isinstance(decision, CoreDecision) and features.has_findings:
+            return findings(features.probes, values.tolist(), decision.pushes(values, chosen).tolist())
+        return decision.reasons(values, features.names, chosen, self.classes)
 
     def try_out(self) -> None:
         """Run every part once, so that parts which do not fit together fail now."""
-        photo = self.read(np.zeros((*self.size, 3), np.uint8))
+        photo = self.prepare(np.zeros((*self.size, 3), np.uint8))
         if self.checks:
-            self.checks.problem(Photo(photo.pixels, (self.checks.min_side,) * 2))
+            self.checks.problem(replace(photo, original=(self.checks.min_side,) * 2))
         values = np.zeros(self.decision.inputs)  # where a blank photo has no subject to measure
         with suppress(Unusable):
             values = self.features(photo)
@@ -139,7 +211,18 @@ class Model:
         file.write(path, self)
 
     def to_json(self) -> dict[str, Any]:
-        keys = ("about", "classes", "size", "checks", "features", "decision", "threshold")
+        keys = (
+            "about",
+            "classes",
+            "size",
+            "resampler",
+            "checks",
+            "features",
+            "decision",
+            "threshold",
+            "uncertain",
+            "finder",
+        )
         return {key: getattr(self, key) for key in keys}
 
 

@@ -10,19 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from pfdp.features.base import Unusable
+from pfdp.errors import Unusable
 from pfdp.features.clinical import Column, encode, owners
+from pfdp.features.finder import Finder
 from pfdp.features.frames import SIZE, FrameChooser
-from pfdp.features.network import Network
-from pfdp.features.quality import Checks
-from pfdp.input.image import Photo, name_of
+from pfdp.input.image import name_of
 from pfdp.input.patients import Patient, read_patients
+from pfdp.input.photo import Photo
 from pfdp.input.tables import is_table, key
 from pfdp.input.travel import portable
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
 from pfdp.models import file
-from pfdp.models.model import Result
+from pfdp.models.band import Band
+from pfdp.models.result import Result
 from pfdp.models.stack import IMAGES, Stack
 from pfdp.runtime import pool
 from pfdp.runtime.remote import stream_on
@@ -32,7 +33,7 @@ Patients = str | os.PathLike[str] | Patient | Iterable[Patient]
 
 @dataclass(frozen=True, slots=True)
 class PatientResult(Result):
-    """`path` is the best frame's."""
+    """`path`, `box` and `turn` are the best frame's."""
 
     group: str | None = None
     #: The paths of the frames that were used, the best first.
@@ -61,6 +62,8 @@ class PatientModel:
     #: The column that names the patients of a table without `group`.
     identifier: str | None = None
     about: dict[str, Any] = field(default_factory=dict)
+    #: The scores that are too near the threshold to rely on.
+    uncertain: Band = field(default_factory=Band)
 
     def __post_init__(self) -> None:
         arguments.number(self.threshold, "the threshold", 1e-300, 1)
@@ -71,6 +74,11 @@ class PatientModel:
     @property
     def kinds(self) -> dict[str, str]:
         return {column.name: column.kind for column in self.columns}
+
+    @property
+    def finder(self) -> Finder | None:
+        """What finds the subject in each frame, if anything."""
+        return self.chooser.finder if self.chooser else None
 
     def patients(self, given: Patients) -> Iterable[Patient]:
         if isinstance(given, str | os.PathLike):
@@ -99,11 +107,11 @@ class PatientModel:
             values = encode(self.columns, patient.clinical)
             given = {key(name): str(value) for name, value in patient.clinical.items() if value is not None}
             if not self.chooser and not any(one.raw(given.get(key(one.name))) for one in self.columns):
-                raise Unusable("all of the patient's clinical data are blank")
+                raise Unusable("all of the patient's clinical data are blank", "bad_data")
             photos = self.chooser(patient.frames, threads) if self.chooser else []
         except Unusable as error:
             first = name_of(patient.frames[0]) if len(patient.frames) else None
-            return PatientResult(first, problem=str(error), group=patient.name)
+            return PatientResult(first, problem=str(error), code=error.code, group=patient.name)
         scores, components = self._scores(photos, values, threads)
         score = float(scores[0].clip(0, 1))
         chosen = int(score >= self.threshold)
@@ -112,9 +120,18 @@ class PatientModel:
         for name in (self.columns[at].name for at in np.argsort(-pushes)[:3] if pushes[at] > 0.005):
             reasons.append(f"{name}: {given.get(key(name), 'blank')} points to {self.classes[chosen]}")
         chances, frames = dict(zip(self.classes, (1 - score, score), strict=True)), tuple(one.name for one in photos)
-        path = frames[0] if frames else None
         return PatientResult(
-            path, self.classes[chosen], score, tuple(reasons), None, {}, chances, patient.name, frames, components
+            path=frames[0] if frames else None,
+            label=self.classes[chosen],
+            score=score,
+            reasons=tuple(reasons),
+            probabilities=chances,
+            box=photos[0].box if photos else None,
+            turn=photos[0].turn if photos else 0,
+            uncertain=self.uncertain.holds(score),
+            group=patient.name,
+            frames=frames,
+            components=components,
         )
 
     def _scores(self, photos: Sequence[Photo], values: Array, threads: int) -> tuple[Array, dict[str, float]]:
@@ -129,20 +146,21 @@ class PatientModel:
         file.write(path, self)
 
     def to_json(self) -> dict[str, Any]:
-        keys = ("about", "classes", "threshold", "identifier", "columns", "chooser", "folds")
+        keys = ("about", "classes", "threshold", "uncertain", "identifier", "columns", "chooser", "folds")
         return {name: getattr(self, name) for name in keys}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> PatientModel:
         if chooser := data.pop("chooser"):
-            chooser = FrameChooser(
-                Checks(**chooser["checks"]), chooser["most"], chooser["rater"] and Network(**chooser["rater"])
-            )
+            chooser = FrameChooser.from_json(chooser)
         columns, folds = [Column(**one) for one in data.pop("columns")], [*map(Stack.from_json, data.pop("folds"))]
-        model = cls(tuple(data.pop("classes")), columns, chooser, folds, **data)
+        model = cls(
+            tuple(data.pop("classes")), columns, chooser, folds, uncertain=Band(**data.pop("uncertain")), **data
+        )
         blank = [Photo(np.zeros((*SIZE, 3), np.uint8), SIZE)] * bool(chooser)
         model._scores(blank, encode(columns, dict.fromkeys(model.kinds)), 1)  # parts that do not fit fail now
         if chooser:
             with suppress(Unusable):
-                replace(chooser, checks=None)(blank)
+                chooser.prepare(blank[0])
+                replace(chooser, checks=None, finder=None)(blank)
         return model

@@ -13,8 +13,9 @@ from sklearn.base import BaseEstimator
 
 from pfdp.deep.boosters import BOOSTERS, WITH_LOGISTIC
 from pfdp.deep.stacking import stack
-from pfdp.errors import require
+from pfdp.errors import Unusable, require
 from pfdp.features.clinical import Column, encode, fitted_columns, owners
+from pfdp.features.finder import Finder
 from pfdp.input.cohort import Cohort, read_cohort
 from pfdp.input.labelled import ordered_classes
 from pfdp.kernels import arguments
@@ -23,7 +24,9 @@ from pfdp.learn import metrics
 from pfdp.learn.folds import group_folds, required_folds
 from pfdp.learn.patients import linked_patients
 from pfdp.learn.recipe import measured
+from pfdp.learn.uncertainty import uncertain_band
 from pfdp.learn.verdicts import truth_of
+from pfdp.models.loading import chosen_finder
 from pfdp.models.patients import PatientModel, PatientResult
 from pfdp.runtime import pool
 
@@ -38,6 +41,7 @@ class InfluenzaClassifier(BaseEstimator):  # type: ignore[misc]
 
     `backbone` is a timm name, and `weights` a local file for it. `views` is the most frames kept of a patient.
     `ignore` names columns to leave out. With `checkpoints`, a folder, an interrupted fit resumes.
+    `finder` is True for the bundled throat finder, a `Finder` of your own, or False to use whole frames.
     `progress` is called with the epochs done and their total. After fitting, `model_` screens and saves.
     """
 
@@ -57,6 +61,7 @@ class InfluenzaClassifier(BaseEstimator):  # type: ignore[misc]
     workers: int | None = None
     checkpoints: str | os.PathLike[str] | None = None
     progress: Callable[[int, int], object] | None = None
+    finder: Finder | bool = True
 
     def fit_data(self, data: str | os.PathLike[str], label: str = "label") -> list[PatientResult]:
         """Fit on a table or a folder of classes. Returns the patients that had to be left out."""
@@ -73,8 +78,11 @@ class InfluenzaClassifier(BaseEstimator):  # type: ignore[misc]
             raise ValueError("there is nothing to fit on: no photos, and no clinical column")
 
         chooser, found = seeing.choose(patients) if seeing else (None, [list[Any]()] * len(patients))
-        problems = {row: one for row, one in enumerate(found) if isinstance(one, str)}
-        self.problems_ = [PatientResult(None, problem=why, group=patients[row].name) for row, why in problems.items()]
+        problems = {row: one for row, one in enumerate(found) if isinstance(one, Unusable)}
+        self.problems_ = [
+            PatientResult(None, problem=str(why), code=why.code, group=patients[row].name)
+            for row, why in problems.items()
+        ]
         kept = [row for row in range(len(found)) if row not in problems]
         patients, views, truth = [patients[row] for row in kept], [found[row] for row in kept], truth[kept]
         groups, count = linked_patients(views, threads) if groups is None else groups[kept], self.inner_folds
@@ -92,15 +100,17 @@ class InfluenzaClassifier(BaseEstimator):  # type: ignore[misc]
             stacks = [replace(one, symptoms=other) for one, other in zip(stacks, alone, strict=True)]
 
         threshold = metrics.operating_point(truth, scores, self.sensitivity, self.specificity)
+        probabilities = np.column_stack([1 - scores, scores])
+        band = uncertain_band(truth, scores >= threshold, probabilities, threshold)
         about = {
             "recipe": "influenza" + ", as published" * bool(self.paper),
             "fitted on": dict(zip(classes, np.bincount(truth).tolist(), strict=True)),
-            **measured(truth, scores >= threshold, np.column_stack([1 - scores, scores]), len(folds)),
+            **measured(truth, scores >= threshold, probabilities, len(folds), band),
             "importance": _importance(columns, shares, bool(seeing)),
             "columns left out": cohort.left_out,
             "network": seeing and seeing.about,
         }
-        self.model_ = PatientModel(classes, columns, chooser, stacks, threshold, cohort.identifier, about)
+        self.model_ = PatientModel(classes, columns, chooser, stacks, threshold, cohort.identifier, about, band)
         return self
 
     def _classes(self, cohort: Cohort) -> tuple[str, ...]:
@@ -121,7 +131,7 @@ class InfluenzaClassifier(BaseEstimator):  # type: ignore[misc]
             self.checkpoints and Path(self.checkpoints),
         )
         trainer = deep.Trainer(backbone, sizes, pooling, contrast, epochs, rate, self.seed, folder)
-        return deep.PhotoLearner(trainer, self.views, threads, self.progress)
+        return deep.PhotoLearner(trainer, self.views, chosen_finder(self.finder), threads, self.progress)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         self.model_.save(path)

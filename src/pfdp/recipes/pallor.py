@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pfdp.features.base import Features
-from pfdp.features.quality import CLOSE_UP, Checks
+from pfdp.features.checks import CLOSE_UP, Checks
 from pfdp.features.regions import PlaneStatistics, RegionStatistics, ZoneColours
 from pfdp.input.labelled import NEGATIVE
 from pfdp.input.tables import key
@@ -37,17 +37,17 @@ class _PallorClassifier(Recipe):
     seed: int = 0
     workers: int | None = None
 
-    def _finder(self) -> Features:
+    def _segmenter(self) -> Features:
         if not self.paper:
             return ZoneColours(self.site)
         second = arguments.choice(self.variant or self.best_variant, "variant", ["M1", "M2"])
         return PlaneStatistics(self.site) if second else RegionStatistics(self.site)
 
     def _learn(self, training: Training) -> Model:
-        return linear_model(training, self.sensitivity, self._finder())
+        return linear_model(training, self.sensitivity, self._segmenter())
 
     def _as_published(self, training: Training) -> Model:
-        features, classes = self._finder(), training.classes
+        features, classes = self._segmenter(), training.classes
         if len(classes) > 3:
             raise ValueError(f"the paper's hierarchy has normal, pallor and other, not {len(classes)} classes")
         named = [place for place, name in enumerate(classes) if key(name) in _NORMAL_OR_PALE]

@@ -6,26 +6,31 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from pfdp.features.checks import THROAT, THROAT_UNFOUND, Checks
 from pfdp.features.counts import MatchCounts, Probe
-from pfdp.features.quality import THROAT
+from pfdp.features.finder import Finder
+from pfdp.features.prepare import Preparation
 from pfdp.kernels import arguments
 from pfdp.kernels.batch import Array
 from pfdp.kernels.contrast import local_contrast
 from pfdp.kernels.filters import gaussian
 from pfdp.learn import candidates, templates
+from pfdp.learn.candidates import Zone
 from pfdp.learn.recipe import Recipe, Training
+from pfdp.models.band import Band
+from pfdp.models.loading import chosen_finder
 from pfdp.models.model import Model
 from pfdp.recipes.throat_rule import REGION, SIZE, paper_rule, read_patches
 
 #: On the 128x128 grid of local contrast. Each is its own mirror image.
 ZONES = {
-    "the tonsils": [(36, 14, 102, 54), (36, 74, 102, 114)],
-    "the upper tonsils": [(32, 16, 68, 52), (32, 76, 68, 112)],
-    "the lower tonsils": [(64, 16, 104, 52), (64, 76, 104, 112)],
-    "the middle": [(36, 46, 102, 82)],
-    "the whole throat": [(36, 20, 102, 108)],
-    "the palate": [(4, 16, 40, 112)],
-    "the tongue": [(92, 16, 124, 112)],
+    "the tonsils": Zone([(36, 14, 102, 54), (36, 74, 102, 114)], "on the tonsils"),
+    "the upper tonsils": Zone([(32, 16, 68, 52), (32, 76, 68, 112)], "on the tonsils"),
+    "the lower tonsils": Zone([(64, 16, 104, 52), (64, 76, 104, 112)], "on the tonsils"),
+    "the middle": Zone([(36, 46, 102, 82)], "around the uvula and the back wall"),
+    "the whole throat": Zone([(36, 20, 102, 108)], "across the throat"),
+    "the palate": Zone([(4, 16, 40, 112)], "on the soft palate"),
+    "the tongue": Zone([(92, 16, 124, 112)], "at the back of the tongue"),
 }
 RANGES = 400
 #: The search's memory grows with the square of the photos, so a larger set gives it a random sample.
@@ -39,12 +44,12 @@ class ThroatClassifier(Recipe):
     `decision` is "score" (logistic, on log counts), "rules" (`at_least` of the templates reach their own
     minimum; most, by default) or "any". `sensitivity` moves the operating point. `patches`, a folder of
     exudate patches, adds candidates like them. `copies` counts each photo with its augmented copies.
+    `finder` is True for the bundled throat finder, a `Finder` of your own, or False to judge whole photos.
     With `paper`, nothing is learned: the model is the paper's rule on `patches`.
     """
 
     name: ClassVar = "throat"
     size: ClassVar = SIZE
-    checks: ClassVar = THROAT
 
     paper: bool = False
     templates: int | None = None
@@ -56,6 +61,16 @@ class ThroatClassifier(Recipe):
     positive: Any = None
     seed: int = 0
     workers: int | None = None
+    finder: Finder | bool = True
+
+    @property
+    def checks(self) -> Checks:  # type: ignore[override]
+        return THROAT if self._preparation().finder else THROAT_UNFOUND
+
+    def _preparation(self) -> Preparation:
+        if self.paper and isinstance(self.finder, Finder):
+            raise ValueError("the paper's rule looks at whole photos, and takes no finder")
+        return Preparation(size=SIZE, finder=None if self.paper else chosen_finder(self.finder))
 
     def _learn(self, training: Training) -> Model:
         _require_two(training.classes)
@@ -71,13 +86,14 @@ class ThroatClassifier(Recipe):
         enough = min(max(2400 // len(images), 1), 8)
         copies = enough if self.copies is None else arguments.whole(self.copies, "copies", 1, 64)
         counts = templates.count_candidates(probes, images, copies, self.seed, training.threads)
-        chosen, decision, threshold, margins = templates.learn_decision(
+        chosen, decision, threshold, scores = templates.learn_decision(
             learn, counts, training.truth, folds, self.sensitivity, training.threads
         )
-        features = MatchCounts(templates.renumbered([probes[one] for one in chosen]), SIZE, space="local-contrast")
-        ranking = margins if self.decision == "score" else margins >= 0
-        about = training.measured(margins >= 0, np.column_stack([0 * margins, ranking]))
-        return Model(SIZE, features, decision, training.classes, about, threshold=threshold)
+        kept = templates.finished([probes[one] for one in chosen], counts[chosen][:, training.truth == 0, 0])
+        features = MatchCounts(kept, SIZE, space="local-contrast")
+        model = Model(SIZE, features, decision, training.classes, threshold=threshold)
+        model = training.calibrated(model, scores >= threshold, np.column_stack([1 - scores, scores]))
+        return model if self.decision == "score" else replace(model, uncertain=Band())  # a rule scores 0 or 1
 
     def _as_published(self, training: Training) -> Model:
         if (self.templates, self.decision, self.copies) != (None, "score", None):

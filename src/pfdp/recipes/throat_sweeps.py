@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pfdp.input.image import Photo
 from pfdp.input.labelled import Labelled
+from pfdp.input.photo import Photo
 from pfdp.learn import metrics
 from pfdp.learn.recipe import attempts
 from pfdp.learn.verdicts import truth_of
@@ -17,7 +17,7 @@ from pfdp.recipes.throat_rule import paper_rule
 def sweeps(patches: str | os.PathLike[str], data: Labelled, classes: Sequence[str]) -> dict[str, dict[str, Any]]:
     """Figures for each variant on all readable photos. Nothing is fitted, so there are no folds."""
     rule = paper_rule(patches)
-    names, read = rule.counted, attempts(rule.read, data.images, None)
+    names, read = rule.counted, attempts(rule.prepare, data.images, None)
     photos = [one for one in read if isinstance(one, Photo)]
     truth = truth_of(data.labels, classes)[[isinstance(one, Photo) for one in read]]
     subsets = [*([name] for name in names), names[:2], names[2:4], names[2:5], names]

@@ -8,8 +8,8 @@ import numpy as np
 
 from pfdp.errors import require
 from pfdp.features.base import Features, Joined
+from pfdp.features.checks import CLOSE_UP, Checks
 from pfdp.features.embedding import Embedding
-from pfdp.features.quality import CLOSE_UP, Checks
 from pfdp.features.regions import ZoneColours
 from pfdp.features.texture import LbpCells
 from pfdp.learn.linear import linear_model
@@ -48,7 +48,7 @@ class TongueClassifier(Recipe):
     def size(self) -> tuple[int, int]:  # type: ignore[override]
         return (224, 224) if self.paper else (125, 125)
 
-    def _finder(self) -> Features | None:
+    def _segmenter(self) -> Features | None:
         return None if self.paper else ZoneColours("tongue")
 
     def _learn(self, training: Training) -> Model:

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from pfdp.features.quality import CHEST, Checks
+from pfdp.features.checks import CHEST, Checks
 from pfdp.features.texture import KazeCells, KazeStrongest, LbpCells
-from pfdp.input.image import Photo
+from pfdp.input.photo import Photo
 from pfdp.kernels import arguments
 from pfdp.learn.layouts import with_layouts
 from pfdp.learn.linear import linear_model, weights_of

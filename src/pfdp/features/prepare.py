@@ -1,0 +1,39 @@
+"""The one step from a source to the pixels that a model sees, in fitting, evaluation, screening and reports."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from pfdp.features.finder import Finder
+from pfdp.input.image import Source, read_for_search, read_photo
+from pfdp.input.photo import Photo, Sighting
+from pfdp.input.render import RESAMPLERS, Resampler
+from pfdp.kernels import arguments
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preparation:
+    size: tuple[int, int]
+    #: With one, the subject is found, turned upright and cut out.
+    finder: Finder | None = None
+    gray: bool = False
+    resampler: Resampler = "pfdp"
+
+    def __post_init__(self) -> None:
+        arguments.choice(self.resampler, "the resampler", RESAMPLERS)
+        if self.finder and self.gray:
+            raise ValueError("a finder needs a model that sees colour")
+
+    def __call__(self, source: Source) -> Photo:
+        """Raises `ImageError`. A photo in which the finder sees nothing comes whole, and says so."""
+        photo = self.read(source)
+        if self.finder and photo.sighting is Sighting.NOT_SOUGHT:
+            return self.finder.cut_out(photo, self.size)
+        return photo
+
+    def read(self, source: Source) -> Photo:
+        """As much of the step as needs the file: all of it, unless a search is still to come."""
+        searched = isinstance(source, Photo) and source.sighting is not Sighting.NOT_SOUGHT
+        if self.finder and not searched:
+            return read_for_search(source)
+        return read_photo(source, self.size, gray=self.gray, resampler=self.resampler)

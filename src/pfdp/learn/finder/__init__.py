@@ -1,0 +1,1 @@
+"""Learns a finder from close-ups of a subject and pictures of other things."""
