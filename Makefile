@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
-CORE := src/pfdp/_core.pyx $(wildcard src/pfdp/core/*)
+CORE := src/pfdp/_core.pyx $(wildcard src/pfdp/core/*/*)
+# As in pyproject.toml, which keeps them out of `make test`.
+DEEP_TESTS := tests/recipes/influenza/test_classifier.py tests/recipes/tongue/test_paper.py
 # Tools start each other by name: cython-lint runs pycodestyle.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
@@ -15,7 +17,7 @@ test: .venv/dev
 
 # What needs PyTorch. It downloads two small networks.
 test-deep: .venv/deep
-	$(BIN)/pytest tests/deep
+	$(BIN)/pytest $(DEEP_TESTS)
 
 # Installs the wheel and the git URL into clean environments, and screens photos there.
 test-packages: .venv/dev
@@ -35,7 +37,7 @@ test-checked: .venv/dev
 	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target build/checked \
 		-Ccmake.define.PFDP_CHECKED=ON -Cinstall.strip=false .
 	$(CHECKED) -c "import pfdp.runtime.isa as isa; assert b'__asan' in open(isa.core.__file__, 'rb').read()"
-	$(CHECKED) -m pytest --capture=sys tests/kernels tests/features/test_finder.py
+	$(CHECKED) -m pytest --capture=sys tests/kernels tests/features/finder tests/models/image
 
 lint: .venv/deep
 	$(BIN)/ruff check .

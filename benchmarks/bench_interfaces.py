@@ -13,8 +13,8 @@ from PIL import Image
 import pfdp
 from benchmarks import inputs, memory
 from pfdp import learn, recipes
-from pfdp.deep.backbone import Backbone, to_onnx
-from pfdp.input.folders import image_paths
+from pfdp.io.images.folders import image_paths
+from pfdp.learn.backbone import Backbone, to_onnx
 from pfdp.runtime import pool
 from tests import drawings
 from tests.cohorts import simulate

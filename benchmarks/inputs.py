@@ -9,7 +9,7 @@ from PIL import Image
 
 import pfdp
 from pfdp.cli.synthetic import SPOT, draw_throat
-from pfdp.input.folders import image_paths
+from pfdp.io.images.folders import image_paths
 
 DATA = Path(os.environ["PFDP_DATA"]) if os.environ.get("PFDP_DATA") else None
 #: The environment that a user's command would have.

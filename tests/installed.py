@@ -21,7 +21,8 @@ def main():
     sys.dont_write_bytecode = True
     sys.addaudithook(forbid)
     import pfdp
-    from pfdp.cli import report, synthetic
+    from pfdp.cli import synthetic
+    from pfdp.cli.reports import report
 
     assert Path(pfdp.__file__).is_relative_to(sys.prefix)
     model, data = pfdp.load_model("throat"), os.environ.get("PFDP_DATA")

@@ -3,7 +3,7 @@ from itertools import compress
 import pfdp
 from benchmarks.inputs import DATA
 from benchmarks.pages import figure, markdown, rewrite
-from pfdp.input.labelled import Labelled
+from pfdp.io.tables.labelled import Labelled
 from pfdp.learn import evaluate
 from pfdp.recipes import EyePallorClassifier, TongueClassifier, TonguePallorClassifier, XrayClassifier
 

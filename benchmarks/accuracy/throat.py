@@ -8,7 +8,7 @@ from benchmarks.inputs import DATA
 from benchmarks.pages import figure, markdown, rewrite
 from pfdp.learn import evaluate
 from pfdp.recipes import ThroatClassifier
-from pfdp.recipes.throat_sweeps import sweeps
+from pfdp.recipes.throat.sweeps import sweeps
 
 PAGE = "docs/throat.md"
 PAPERS_SWEEPS = [72.56, 71.14, 70.28, 69.12, 68.62, 72.56, 71.34, 70.28, 68.12, 67.52]

@@ -55,10 +55,14 @@ def require(module: str, extra: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
-        raise MissingExtraError(
-            f"{purpose} needs {error.name}: install pfdp's '{extra}' extra, "
-            f'as in pip install ".[{extra}]" from its source folder'
-        ) from None
+        raise missing_extra(error, extra, purpose) from None
+
+
+def missing_extra(error: ModuleNotFoundError, extra: str, purpose: str) -> MissingExtraError:
+    return MissingExtraError(
+        f"{purpose} needs {error.name}: install pfdp's '{extra}' extra, "
+        f'as in pip install ".[{extra}]" from its source folder'
+    )
 
 
 def bare(error: ImageError | Unusable) -> ImageError | Unusable:

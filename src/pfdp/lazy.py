@@ -2,24 +2,30 @@
 
 import sys
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
-from pfdp.errors import require
+import lazy_loader
+
+from pfdp.errors import missing_extra
 
 
-def exports(
-    package: str, modules: dict[str, list[str]], extra: Callable[[str], str] | None = None
-) -> Callable[[str], Any]:
-    """A package's `__getattr__`. `modules` lists its modules' names, and `extra` gives what a module needs."""
+def attach(
+    package: str, file: str, extra_for: Callable[[str], str] | None = None
+) -> tuple[Callable[[str], Any], list[str]]:
+    """A package's `__getattr__` and `__all__`, from the imports in its `__init__.pyi`.
 
-    def load(name: str) -> Any:
-        for module, names in modules.items():
-            if name in names:
-                path = f"{package}.{module}"
-                value = getattr(require(path, extra(module), name) if extra else import_module(path), name)
-                setattr(sys.modules[package], name, value)
-                return value
-        raise AttributeError(f"module {package!r} has no attribute {name!r}")
+    `extra_for` gives the extra that a name needs, for the message where that is not installed.
+    """
+    load, _, names = lazy_loader.attach_stub(package, file)
 
-    return load
+    def load_once(name: str) -> Any:
+        try:
+            value = load(name)
+        except ModuleNotFoundError as error:
+            if extra_for is None:
+                raise
+            raise missing_extra(error, extra_for(name), name) from None
+        setattr(sys.modules[package], name, value)  # a look-up through here costs as much as a small kernel
+        return value
+
+    return load_once, names

@@ -7,8 +7,8 @@ from sklearn.datasets import load_sample_image
 
 import pfdp
 from pfdp.cli.synthetic import draw_throat
-from pfdp.input.folders import image_paths
-from pfdp.input.image import read_photo
+from pfdp.io.images.folders import image_paths
+from pfdp.io.images.reading import read_photo
 
 MODEL = pfdp.load_model("throat")
 SPOILED = {

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from pfdp import Keypoints, kaze, read_image
-from pfdp.input.folders import image_paths
+from pfdp.io.images.folders import image_paths
 from tests import awkward
 
 IMAGE = awkward.blobs((150, 210), sigma=3)

@@ -6,7 +6,7 @@ from PIL import Image
 from sklearn.model_selection import KFold, cross_val_score
 
 import pfdp
-from pfdp.input.labelled import Labelled
+from pfdp.io.tables.labelled import Labelled
 from pfdp.learn import evaluate, near_copy_groups
 from pfdp.recipes import ThroatClassifier
 

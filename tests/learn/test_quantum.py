@@ -5,7 +5,7 @@ from sklearn.datasets import load_iris
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pfdp.learn import QuantumClassifier
-from pfdp.models.decisions import Exported
+from pfdp.models.image.decisions import Exported
 
 
 @parametrize_with_checks([QuantumClassifier(evaluations=3000)])

@@ -7,9 +7,10 @@ from sklearn.preprocessing import StandardScaler
 
 import pfdp
 from pfdp import learn
-from pfdp.learn import families, ranking
+from pfdp.learn import ranking
+from pfdp.recipes.pallor import families
 from tests import drawings
-from tests.input.scenes import saved
+from tests.io.images.scenes import saved
 
 IMAGE = drawings.tongue("normal", 0)[0]
 TEMPLATES = pfdp.Templates([[190, 90, 100], [0, 0, 0]], [[255, 130, 140], [90, 60, 60]])

@@ -16,11 +16,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pfdp
-from pfdp.features import network
-from pfdp.learn.export import graph_from_text
-from pfdp.models.decisions import Exported
+from pfdp.learn.onnx_export import graph_from_text
+from pfdp.models.image.decisions import Exported
+from pfdp.runtime import onnx_graph as network
 from tests.awkward import run_python
-from tests.input.scenes import saved
+from tests.io.images.scenes import saved
 
 FIXTURES = Path(__file__).with_name("fixtures")
 MODELS = sorted(FIXTURES.glob("v*-*.*"))

@@ -9,7 +9,7 @@ from PIL import Image
 import pfdp
 from pfdp import recipes
 from pfdp.learn import evaluate
-from pfdp.models.decisions import Hierarchy, Linear
+from pfdp.models.image.decisions import Hierarchy, Linear
 from tests import drawings
 
 THREE = ["normal", "other", "pallor"]

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from pfdp.cli.output import printable
+from pfdp.cli.jobs.output import printable
 from pfdp.errors import MissingExtraError
 
 _COMMANDS = ["screen", "fit", "evaluate", "features", "demo", "info"]
@@ -23,7 +23,7 @@ class _Commands(click.Group):
         return _COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"pfdp.cli.{cmd_name}"), cmd_name) if cmd_name in _COMMANDS else None
+        return getattr(import_module(f"pfdp.cli.commands.{cmd_name}"), cmd_name) if cmd_name in _COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -8,11 +8,12 @@ from typing import Any
 
 import click
 
-from pfdp.input import formats, tables
-from pfdp.input.folders import image_paths
-from pfdp.input.image import Source
-from pfdp.input.labelled import table_inside
-from pfdp.input.listed import listed_images
+from pfdp.io.images import formats
+from pfdp.io.images.folders import image_paths
+from pfdp.io.images.reading import Source
+from pfdp.io.tables import table as tables
+from pfdp.io.tables.labelled import table_inside
+from pfdp.io.tables.listed import listed_images
 
 
 class Numbers(click.ParamType):  # type: ignore[type-arg, unused-ignore]

@@ -8,7 +8,7 @@ import click
 
 import pfdp.recipes
 from pfdp.cli import options
-from pfdp.recipes import RECIPES
+from pfdp.recipes.registry import recipes
 
 
 def _columns(ctx: click.Context, param: click.Parameter, lists: tuple[str, ...]) -> list[str] | None:
@@ -53,9 +53,9 @@ def recipe_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def make_recipe(name: str, chosen: dict[str, Any]) -> Any:
-    if name not in RECIPES:
-        raise click.UsageError(f"there is no recipe {name!r}; choose from {', '.join(RECIPES)}")
-    recipe, chosen = getattr(pfdp.recipes, RECIPES[name])(), options.given(**chosen)
+    if name not in recipes():
+        raise click.UsageError(f"there is no recipe {name!r}; choose from {', '.join(recipes())}")
+    recipe, chosen = getattr(pfdp.recipes, recipes()[name].classifier)(), options.given(**chosen)
     for option in chosen.keys() - recipe.get_params():
         raise click.UsageError(f"--{option.replace('_', '-')} does not go with the recipe {name}")
     if "progress" in recipe.get_params():

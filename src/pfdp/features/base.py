@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from pfdp.input.photo import Photo
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
+from pfdp.io.images.photo import Photo
 
 MAX_VALUES = 200_000
 

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pfdp import arguments
+from pfdp.array_types import Array
 from pfdp.errors import Code, Unusable
 from pfdp.features.quality import MEASURES, layout_of, measure_quality
-from pfdp.input.photo import Photo
-from pfdp.kernels import arguments
-from pfdp.kernels.batch import Array
+from pfdp.io.images.photo import Photo
 from pfdp.runtime import isa
 
-#: These mirror `core/checks.pxi`.
+#: These mirror `core/screening/checks.pxi`.
 NO_FAULT, _TOO_SMALL, _NO_SUBJECT, _TOO_FAR, _FIRST_MEASURE = range(5)
 CHECKS_STRUCT = np.dtype([("least", "f8", len(MEASURES)), ("most", "f8", len(MEASURES)), ("min_side", "f8")])
 

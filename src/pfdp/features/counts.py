@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from pfdp import arguments
+from pfdp.array_types import Array, Images
 from pfdp.features.base import Features
 from pfdp.features.flat import FlatWriter
-from pfdp.input.photo import Photo
-from pfdp.kernels import arguments
-from pfdp.kernels.batch import Array, Batch, Images
+from pfdp.io.images.photo import Photo
+from pfdp.kernels.batch import Batch
 from pfdp.kernels.contrast import GAINS, local_contrast
 from pfdp.kernels.match import match_map
 from pfdp.kernels.templates import Templates
@@ -23,7 +24,7 @@ from pfdp.runtime import isa
 SPACES = ("rgb", "local-contrast")
 #: Pixels times templates for one photo: about a second's work.
 MAX_WORK = 5 * 10**10
-#: It mirrors `core/screening.pxi`.
+#: It mirrors `core/screening/screening.pxi`.
 COUNTING_STRUCT = np.dtype(
     [
         ("gains", "i8", 3),

@@ -8,12 +8,12 @@ from typing import ClassVar
 
 import numpy as np
 
+from pfdp import arguments
+from pfdp.array_types import Array
 from pfdp.features.base import MAX_VALUES, Features
-from pfdp.features.network import Network
-from pfdp.input.photo import Photo
-from pfdp.kernels import arguments
-from pfdp.kernels.batch import Array
+from pfdp.io.images.photo import Photo
 from pfdp.kernels.filters import gaussian
+from pfdp.runtime.onnx_graph import Network
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pfdp.features.finder import Finder
-from pfdp.input.image import Source, read_for_search, read_photo
-from pfdp.input.photo import Photo, Sighting
-from pfdp.input.render import RESAMPLERS, Resampler
-from pfdp.kernels import arguments
+from pfdp import arguments
+from pfdp.features.finder.finder import Finder
+from pfdp.io.images.photo import Photo, Sighting
+from pfdp.io.images.reading import Source, read_for_search, read_photo
+from pfdp.io.images.render import RESAMPLERS, Resampler
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,11 +3,11 @@
 import numpy as np
 from PIL import Image
 
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
 from pfdp.kernels.contrast import colour_batch
 from pfdp.runtime import isa
 
-#: In the order in which they are checked. It mirrors `core/quality.pxi`.
+#: In the order in which they are checked. It mirrors `core/screening/quality.pxi`.
 MEASURES = (
     "brightness",
     "white",

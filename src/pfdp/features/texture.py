@@ -11,10 +11,11 @@ from typing import ClassVar
 import numpy as np
 from PIL import Image
 
+from pfdp import arguments
+from pfdp.array_types import Array
 from pfdp.features.base import MAX_VALUES, Features
-from pfdp.input.photo import Photo
-from pfdp.kernels import arguments, values
-from pfdp.kernels.batch import Array
+from pfdp.io.images.photo import Photo
+from pfdp.kernels import values
 from pfdp.kernels.filters import gaussian
 from pfdp.kernels.kaze import kaze
 from pfdp.kernels.keypoints import Keypoints

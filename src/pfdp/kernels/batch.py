@@ -2,17 +2,14 @@
 
 import math
 import os
-from collections.abc import Callable, Collection, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Collection
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
+from pfdp.array_types import Array, Images, Shape
 from pfdp.runtime import pool
-
-Array: TypeAlias = NDArray[Any]
-Images: TypeAlias = ArrayLike | Sequence[ArrayLike]
-Shape: TypeAlias = tuple[int, ...]
 
 
 class Batch:

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from pfdp.kernels.batch import Batch, Images
+from pfdp.array_types import Images
+from pfdp.kernels.batch import Batch
 from pfdp.kernels.values import MAX_SIDE
 from pfdp.runtime import isa
 

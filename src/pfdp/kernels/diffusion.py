@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pfdp.kernels import arguments, values
-from pfdp.kernels.batch import Array, Images
+from pfdp import arguments
+from pfdp.array_types import Array, Images
+from pfdp.kernels import values
 from pfdp.runtime import isa
 
 CONDUCTIVITIES = ("g1", "g2", "weickert", "charbonnier", "constant")

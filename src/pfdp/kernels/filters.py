@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from pfdp.kernels import arguments, values
-from pfdp.kernels.batch import Images
+from pfdp import arguments
+from pfdp.array_types import Images
+from pfdp.kernels import values
 from pfdp.runtime import isa
 
 MAX_SIGMA = 1000

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from pfdp.kernels import arguments, values
-from pfdp.kernels.batch import Array, Batch, Images
+from pfdp import arguments
+from pfdp.array_types import Array, Images
+from pfdp.kernels import values
+from pfdp.kernels.batch import Batch
 from pfdp.kernels.diffusion import BASE_SIGMA, Flow, level_times
 from pfdp.kernels.keypoints import RECORD, Keypoints
 from pfdp.runtime import isa

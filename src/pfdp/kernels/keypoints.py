@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pfdp import arguments
+from pfdp.array_types import Array, Pair
 from pfdp.errors import require
-from pfdp.kernels import arguments
-from pfdp.kernels.arguments import Pair
-from pfdp.kernels.batch import Array
 
 #: The core's `Point`.
 RECORD = np.dtype([("xy", "f4", 2), ("size", "f4"), ("angle", "f4"), ("response", "f4"), ("level", "i4")])

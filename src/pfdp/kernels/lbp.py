@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from pfdp.kernels import arguments, values
-from pfdp.kernels.arguments import Pair
-from pfdp.kernels.batch import Array, Batch, Images
+from pfdp import arguments
+from pfdp.array_types import Array, Images, Pair
+from pfdp.kernels import values
+from pfdp.kernels.batch import Batch
 from pfdp.runtime import isa
 
 METHODS = ("default", "ror", "uniform", "nri_uniform", "var")

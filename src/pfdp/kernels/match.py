@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pfdp.kernels import arguments
-from pfdp.kernels.arguments import Box, Pair
-from pfdp.kernels.batch import Batch, Images
+from pfdp import arguments
+from pfdp.array_types import Box, Images, Pair
+from pfdp.kernels.batch import Batch
 from pfdp.kernels.templates import Templates
 from pfdp.runtime import isa
 

@@ -6,9 +6,9 @@ from typing import overload
 import numpy as np
 from numpy.typing import NDArray
 
-from pfdp.kernels import arguments
-from pfdp.kernels.arguments import Pair
-from pfdp.kernels.batch import Array, Batch, Images
+from pfdp import arguments
+from pfdp.array_types import Array, Box, Images, Pair
+from pfdp.kernels.batch import Batch
 from pfdp.kernels.values import MAX_SIDE
 from pfdp.runtime import isa
 
@@ -91,7 +91,7 @@ def resize_region(image: Array, size: tuple[int, int], region: Sequence[float] |
     return resized
 
 
-def _cropped(batch: Batch, region: arguments.Box) -> Batch:
+def _cropped(batch: Batch, region: Box) -> Batch:
     top, left, bottom, right = region
     if isinstance(batch.images, list):
         return batch.converted(lambda image: image[top:bottom, left:right])

@@ -8,8 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pfdp.kernels import arguments
-from pfdp.kernels.batch import Array, Batch, Images
+from pfdp import arguments
+from pfdp.array_types import Array, Images
+from pfdp.kernels.batch import Batch
 
 Circular: TypeAlias = int | Iterable[int] | Mapping[int, int]
 

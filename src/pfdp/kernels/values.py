@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from pfdp.kernels.batch import Array, Batch, Images
+from pfdp.array_types import Array, Images
+from pfdp.kernels.batch import Batch
 
 # The core addresses a plane with 32-bit offsets.
 MAX_PIXELS, MAX_SIDE = 2**29, 2**20

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
 
 
 def augmented(image: Array, random: np.random.Generator, flip: bool) -> Array:

@@ -9,8 +9,8 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from pfdp.input.photo import Photo
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
+from pfdp.io.images.photo import Photo
 from pfdp.learn import metrics
 from pfdp.learn.folds import group_folds
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import norm, rankdata
 
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
 from pfdp.learn.metrics import number
 
 _Z = norm.ppf(0.975)

@@ -13,8 +13,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import KMeans
 
-from pfdp.input.image import Source, read_photo
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
+from pfdp.io.images.reading import Source, read_photo
 from pfdp.kernels.filters import gaussian
 from pfdp.kernels.kaze import kaze
 from pfdp.kernels.keypoints import Keypoints

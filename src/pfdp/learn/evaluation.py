@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from pfdp.input.cohort import Cohort
-from pfdp.input.image import name_of
-from pfdp.input.labelled import Labelled, ordered_classes, read_labelled
-from pfdp.input.photo import Photo
-from pfdp.kernels import arguments
-from pfdp.kernels.batch import Array
+from pfdp import arguments
+from pfdp.array_types import Array
+from pfdp.io.images.photo import Photo
+from pfdp.io.images.reading import name_of
+from pfdp.io.tables.cohort import Cohort
+from pfdp.io.tables.labelled import Labelled, ordered_classes, read_labelled
 from pfdp.learn.baselines import baselines
 from pfdp.learn.copies import near_copy_groups
 from pfdp.learn.folds import Progress, out_of_fold, required_folds
 from pfdp.learn.patients import evaluate_patients
 from pfdp.learn.recipe import attempts
 from pfdp.learn.verdicts import Evaluation, truth_of
-from pfdp.models.model import Model
+from pfdp.models.image.model import Model
 from pfdp.models.result import Result, refused
 
 

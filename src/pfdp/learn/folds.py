@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.utils.class_weight import compute_sample_weight
 
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
 
 Folds: TypeAlias = list[tuple[Array, Array]]
 Progress: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]

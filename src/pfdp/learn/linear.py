@@ -6,13 +6,13 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import log_loss
 
+from pfdp.array_types import Array
 from pfdp.features.base import Features, Joined
-from pfdp.kernels.batch import Array
 from pfdp.learn.folds import balance
 from pfdp.learn.metrics import operating_point
 from pfdp.learn.recipe import Training
-from pfdp.models.decisions import Linear
-from pfdp.models.model import Model
+from pfdp.models.image.decisions import Linear
+from pfdp.models.image.model import Model
 
 _PENALTIES = (0.01, 0.1, 0.5, 2.5, 15)
 

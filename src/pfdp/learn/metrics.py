@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from pfdp.kernels import arguments
-from pfdp.kernels.batch import Array
+from pfdp import arguments
+from pfdp.array_types import Array
 
 NAMES = (
     "accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv", "fpr", "fnr", "f1", "kappa", "auroc",

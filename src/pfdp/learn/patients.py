@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from pfdp.features.frames import FrameChooser
-from pfdp.input.cohort import Cohort, read_cohort
-from pfdp.input.labelled import ordered_classes
-from pfdp.input.photo import Photo
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
+from pfdp.io.images.photo import Photo
+from pfdp.io.tables.cohort import Cohort, read_cohort
+from pfdp.io.tables.labelled import ordered_classes
 from pfdp.learn.baselines import baselines
 from pfdp.learn.comparison import compare
 from pfdp.learn.copies import near_copy_groups
 from pfdp.learn.folds import Progress, out_of_fold, required_folds
 from pfdp.learn.recipe import attempts
 from pfdp.learn.verdicts import Evaluation, truth_of
-from pfdp.models.patients import PatientModel
+from pfdp.models.patient.frames import FrameChooser
+from pfdp.models.patient.model import PatientModel
 
 
 def linked_patients(views: Sequence[Sequence[Photo]], workers: int | None) -> Array:

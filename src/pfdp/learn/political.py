@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import OptimizeResult
 
-from pfdp.kernels import arguments
-from pfdp.kernels.batch import Array
+from pfdp import arguments
+from pfdp.array_types import Array
 
 _compiled = numba.njit(cache=True, nogil=True)
 

@@ -13,9 +13,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pfdp.kernels import arguments
-from pfdp.kernels.batch import Array
-from pfdp.learn.export import graph_from_text
+from pfdp import arguments
+from pfdp.array_types import Array
+from pfdp.learn.onnx_export import graph_from_text
 from pfdp.learn.political import political_minimize
 
 _GRAPH = """

@@ -7,7 +7,7 @@ from scipy.stats import entropy, rankdata
 from sklearn.feature_selection import chi2, f_classif, mutual_info_classif
 from sklearn.preprocessing import minmax_scale
 
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
 
 
 def by_entropy(values: Array) -> Array:

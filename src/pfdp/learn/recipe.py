@@ -14,22 +14,22 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from pfdp import arguments
+from pfdp.array_types import Array
 from pfdp.errors import ImageError, Unusable, bare
 from pfdp.features.base import Features
 from pfdp.features.checks import Checks
 from pfdp.features.prepare import Preparation
-from pfdp.input.image import Source, name_of
-from pfdp.input.labelled import NEGATIVE, ordered_classes, read_labelled
-from pfdp.input.photo import Photo, Sighting
-from pfdp.input.tables import key
-from pfdp.kernels import arguments
-from pfdp.kernels.batch import Array
+from pfdp.io.images.photo import Photo, Sighting
+from pfdp.io.images.reading import Source, name_of
+from pfdp.io.tables.labelled import NEGATIVE, ordered_classes, read_labelled
+from pfdp.io.tables.table import key
 from pfdp.learn import metrics
 from pfdp.learn.copies import near_copy_groups
 from pfdp.learn.folds import Folds, balance, group_folds
 from pfdp.learn.uncertainty import band_figures, scores_of, uncertain_band
 from pfdp.models.band import Band
-from pfdp.models.model import Model
+from pfdp.models.image.model import Model
 from pfdp.models.result import Result, refused
 from pfdp.runtime import pool
 

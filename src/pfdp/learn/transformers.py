@@ -10,15 +10,15 @@ import cv2
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from pfdp import arguments
+from pfdp.array_types import Array, Pair
 from pfdp.features.base import Features
 from pfdp.features.counts import MatchCounts, Probe
-from pfdp.features.regions import ZoneColours
+from pfdp.features.segmentation.regions import ZoneColours
 from pfdp.features.texture import KazeCells, KazeStrongest, LbpCells, grey
-from pfdp.input.image import Source, read_photo
-from pfdp.input.photo import Photo
-from pfdp.kernels import arguments
-from pfdp.kernels.arguments import Pair
-from pfdp.kernels.batch import Array, Batch
+from pfdp.io.images.photo import Photo
+from pfdp.io.images.reading import Source, read_photo
+from pfdp.kernels.batch import Batch
 from pfdp.kernels.diffusion import diffuse
 from pfdp.kernels.filters import frangi, gaussian
 from pfdp.kernels.templates import Templates

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
 from pfdp.learn.folds import balance
 from pfdp.models.band import Band
 

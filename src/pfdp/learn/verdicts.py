@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import roc_curve
 
-from pfdp.input.tables import key
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
+from pfdp.io.tables.table import key
 from pfdp.learn import metrics
 from pfdp.learn.uncertainty import band_figures
 from pfdp.models.result import Result

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pfdp.kernels import arguments
+from pfdp import arguments
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Any
 
 from pfdp.errors import ModelError
 from pfdp.features.checks import Checks
-from pfdp.features.finder import Finder
+from pfdp.features.finder.finder import Finder
 from pfdp.models import file
 from pfdp.models.band import Band
-from pfdp.models.model import Model, checked_size
+from pfdp.models.image.model import Model, checked_size
 
 BUNDLED = {"throat": Path(__file__).with_name("throat.json")}
 # A file names its parts by kind alone, so it can build nothing but these.
@@ -21,14 +21,14 @@ _PARTS = {
     "kaze-strongest": "features.texture.KazeStrongest",
     "lbp-cells": "features.texture.LbpCells",
     "embedding": "features.embedding.Embedding",
-    "zone-colours": "features.regions.ZoneColours",
-    "pallor-m1": "features.regions.RegionStatistics",
-    "pallor-m2": "features.regions.PlaneStatistics",
+    "zone-colours": "features.segmentation.regions.ZoneColours",
+    "pallor-m1": "features.segmentation.regions.RegionStatistics",
+    "pallor-m2": "features.segmentation.regions.PlaneStatistics",
     "joined": "features.base.Joined",
-    "rules": "models.decisions.Rules",
-    "linear": "models.decisions.Linear",
-    "onnx": "models.decisions.Exported",
-    "hierarchy": "models.decisions.Hierarchy",
+    "rules": "models.image.decisions.Rules",
+    "linear": "models.image.decisions.Linear",
+    "onnx": "models.image.decisions.Exported",
+    "hierarchy": "models.image.decisions.Hierarchy",
 }
 
 
@@ -46,7 +46,7 @@ def load_model(name: str | os.PathLike[str]) -> Any:
         raise ModelError(f"cannot open model {name}: {getattr(error, 'strerror', None) or error}") from None
     try:
         if content.pop("kind", None) == "patients":
-            return import_module("pfdp.models.patients").PatientModel.from_json(content)
+            return import_module("pfdp.models.patient.model").PatientModel.from_json(content)
         return _model(content)
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, MemoryError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple
 
+from pfdp.array_types import Box
 from pfdp.errors import Code, ImageError, Unusable
-from pfdp.kernels.arguments import Box
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from pfdp.features.cells import cells_of
-from pfdp.features.finder import NETWORK_CELLS, Finder, SlidingTemplates
-from pfdp.input.image import Source, read_for_search
-from pfdp.kernels import arguments
-from pfdp.kernels.batch import Array
+from pfdp import arguments
+from pfdp.array_types import Array
+from pfdp.features.finder.cells import cells_of
+from pfdp.features.finder.finder import NETWORK_CELLS, Finder, SlidingTemplates
+from pfdp.io.images.reading import Source, read_for_search
 from pfdp.learn.finder import windows as geometry
 from pfdp.learn.finder.network import Network
 from pfdp.learn.finder.scenes import Scene, kept, whole_box

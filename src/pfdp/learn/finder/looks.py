@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
 from pfdp.kernels.resize import resize_region
 from pfdp.learn.augment import with_glare
 

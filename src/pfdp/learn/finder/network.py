@@ -7,10 +7,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import expit
 
-from pfdp.features.cells import CELL_CHANNELS
-from pfdp.features.finder import NETWORK_OUTPUTS
-from pfdp.features.layers import Layer
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
+from pfdp.features.finder.cells import CELL_CHANNELS
+from pfdp.features.finder.finder import NETWORK_OUTPUTS
+from pfdp.features.finder.layers import Layer
 
 #: Each layer's side, outputs and whether it is pooled. They take 12x12 cells to one place.
 LAYOUT = ((3, 32, True), (3, 48, False), (3, 64, False), (1, NETWORK_OUTPUTS, False))

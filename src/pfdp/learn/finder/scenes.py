@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
 from pfdp.kernels.resize import resize_region
 from pfdp.learn.finder.looks import blotched, clouds, in_colours_of, mixed, relit
 

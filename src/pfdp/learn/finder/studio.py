@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 from scipy.special import expit
 
-from pfdp.features.finder import Finder
+from pfdp.features.finder.finder import Finder
 from pfdp.learn.finder.scenes import Scene, other_scene, subject_scene
 from pfdp.runtime import pool
 

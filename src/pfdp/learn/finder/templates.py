@@ -3,9 +3,9 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from pfdp.features.cells import CELL_CHANNELS, TURN, cells_of
-from pfdp.features.finder import SHAPES, SUBJECT_CELLS, TEMPLATE_CELLS, SlidingTemplates
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
+from pfdp.features.finder.cells import CELL_CHANNELS, TURN, cells_of
+from pfdp.features.finder.finder import SHAPES, SUBJECT_CELLS, TEMPLATE_CELLS, SlidingTemplates
 from pfdp.learn.finder import windows as geometry
 from pfdp.learn.finder.network import rounded_layer, standardised
 from pfdp.learn.finder.scenes import Scene

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pfdp.features.cells import TURN, WINDOW_FIELDS
-from pfdp.kernels.batch import Array
+from pfdp.array_types import Array
+from pfdp.features.finder.cells import TURN, WINDOW_FIELDS
 
 #: A window's wanted score rises from "no" to "yes" as its overlap with the subject goes from one to the other.
 MISS, HIT = 0.3, 0.65

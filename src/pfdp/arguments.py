@@ -1,0 +1,82 @@
+"""Checks of the arguments that several layers share."""
+
+import math
+import operator
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from pfdp.array_types import Box
+
+#: As in SciPy: c b | a b c, b a | a b c, a a | a b c and 0 0 | a b c.
+BORDERS = ("mirror", "reflect", "nearest", "constant")
+
+
+def whole(value: Any, name: str, least: int, most: float = math.inf) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {value!r}") from None
+    if not least <= number <= most:
+        limits = f"at least {least}" if most == math.inf else f"from {least} to {most}"
+        raise ValueError(f"{name} must be {limits}, not {number}")
+    return number
+
+
+def pair(value: Any, name: str) -> tuple[int, int]:
+    """(height, width), from that or from one number for a square."""
+    if type(value) is int and value > 0:
+        return value, value
+    sides = tuple(value) if hasattr(value, "__len__") and not isinstance(value, str) else (value, value)
+    if len(sides) != 2:
+        raise ValueError(f"{name} must be one number or (height, width), not {value!r}")
+    return whole(sides[0], name, 1), whole(sides[1], name, 1)
+
+
+def box(value: Any, name: str) -> Box:
+    """(top, left, bottom, right), half open and not empty."""
+    try:
+        top, left, bottom, right = map(operator.index, value)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be four whole numbers (top, left, bottom, right), not {value!r}") from None
+    if not (0 <= top < bottom and 0 <= left < right):
+        raise ValueError(f"{name} needs 0 <= top < bottom and 0 <= left < right, not {tuple(value)}")
+    return top, left, bottom, right
+
+
+def require_inside(region: Box, shape: Sequence[int], name: str) -> None:
+    if region[2] > shape[0] or region[3] > shape[1]:
+        raise ValueError(f"{name} {region} reaches outside the {shape[0]}x{shape[1]} image")
+
+
+def require_window_fits(window: tuple[int, int], rows: int, cols: int) -> None:
+    height, width = window
+    if height > rows or width > cols:
+        shown = height if height == width else f"{height}x{width}"
+        raise ValueError(f"window {shown} does not fit the {rows}x{cols} region")
+
+
+def number(value: Any, name: str, least: float, most: float) -> float:
+    if isinstance(value, str) or not hasattr(value, "__float__") or getattr(value, "ndim", 0) > 0:
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not least <= value <= most:
+        raise ValueError(f"{name} must be from {least:g} to {most:g}, not {value}")
+    return float(value)
+
+
+def choice(value: Any, name: str, choices: Sequence[str]) -> int:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return choices.index(value)
+
+
+def several(value: Any, name: str) -> list[Any]:
+    """A list, from a sequence that is not empty or from one value."""
+    listed = list(value) if isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0 else [value]
+    if not listed:
+        raise ValueError(f"{name} is empty")
+    return listed
+
+
+def require_grid_fits(cells: tuple[int, int], shape: Sequence[int]) -> None:
+    if cells[0] > shape[0] or cells[1] > shape[1]:
+        raise ValueError(f"a grid of {cells[0]}x{cells[1]} cells does not fit the {shape[0]}x{shape[1]} image")

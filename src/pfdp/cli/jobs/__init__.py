@@ -1,0 +1,1 @@
+"""Runs work over many files, and writes its rows."""

@@ -1,0 +1,1 @@
+"""Results and evaluations as pages and tables for people."""

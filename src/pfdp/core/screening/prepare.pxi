@@ -1,0 +1,54 @@
+# From a photo of any size to the pixels that a model sees: find, turn, crop and resize.
+# Uses: views, resize, windows, finder.
+
+cdef enum Sighting:  # as in pfdp.io.images.photo
+    NOT_SOUGHT, SEEN, NOT_SEEN
+
+
+# What is known of a photo besides the pixels that the model sees.
+cdef struct Framing:
+    Py_ssize_t rows, cols  # of the upright photo, which may have been decoded at a smaller size
+    Sighting sighting
+    Region box  # of a subject that was seen, in the photo's own pixels
+    int turn
+
+
+cdef int prepare_photo(
+    const uint8_t* model, const Finder* finder, View photo, Framing* framing, View out
+) noexcept nogil:
+    """Fill `out` with the upright subject of an RGB photo, or with all of the photo if there is none to be seen."""
+    cdef Window window
+    if find_window(model, finder, photo, &window):
+        return -1
+    if window.score < finder.threshold:
+        framing.sighting = NOT_SEEN
+        return resize_region(photo, whole_region(&photo), out)
+    framing.sighting = SEEN
+    framing.box = visible_box(window.box, &photo, framing.rows, framing.cols)
+    framing.turn = <int>window.turn
+    # Where the photo cuts the subject off, its edge is repeated, so that each part stays where the model expects it.
+    return cut_window(photo, window, out)
+
+
+cdef Framing framing_of(photo) except *:
+    """Of a `pfdp.io.images.photo.Photo`."""
+    cdef Framing framing = Framing(photo.original[0], photo.original[1], photo.sighting, Region(0, 0, 0, 0), photo.turn)
+    if photo.box is not None:
+        framing.box.top, framing.box.left, framing.box.bottom, framing.box.right = photo.box
+    return framing
+
+
+cdef object box_or_none(const Framing* framing):
+    return box_tuple(framing.box) if framing.sighting == SEEN else None
+
+
+def prepare(flat, photo, out):
+    """`flat` starts with a `Finder`. Returns the subject's box or None, and its turn."""
+    cdef const uint8_t* model = <uint8_t*>address_of(flat)
+    cdef View pixels = view_of(photo.pixels), prepared = view_of(out)
+    cdef Framing framing = framing_of(photo)
+    cdef int status
+    with nogil:
+        status = prepare_photo(model, <const Finder*>model, pixels, &framing, prepared)
+    check(status)
+    return box_or_none(&framing), framing.turn

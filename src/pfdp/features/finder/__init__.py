@@ -1,0 +1,1 @@
+"""Finds a subject in a photo."""

@@ -1,0 +1,1 @@
+"""Finds the parts of an eye or a tongue, and measures them."""

@@ -1,0 +1,1 @@
+"""Models that give one answer for each patient."""

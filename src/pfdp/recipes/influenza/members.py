@@ -1,0 +1,27 @@
+"""A fitted member of the ensemble, which predicts with its own library and becomes ONNX when it is saved."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pfdp.array_types import Array
+from pfdp.runtime.onnx_graph import Network
+
+
+@dataclass(frozen=True)
+class Fitted:
+    predict: Callable[..., Array]
+    export: Callable[[], bytes]
+
+    def __call__(self, *inputs: Array) -> Array:
+        return self.predict(*inputs)
+
+    @property
+    def graph(self) -> bytes:
+        return self.export()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"graph": self.graph}
+
+    def __reduce__(self) -> tuple[type[Network], tuple[bytes]]:
+        return Network, (self.graph,)

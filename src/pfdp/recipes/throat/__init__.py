@@ -1,0 +1,23 @@
+"""Pharyngitis from a throat photo, after the PFDP paper."""
+
+from pathlib import Path
+
+from pfdp.recipes.registry import FINDER, Option, RecipeEntry
+
+ENTRIES = [
+    RecipeEntry(
+        name="throat",
+        classifier="ThroatClassifier",
+        summary="Pharyngitis from a photo of a throat.",
+        options=[
+            FINDER,
+            Option(
+                name="decision", choices=["score", "rules", "any"], help="How the templates decide.  [default: score]"
+            ),
+            Option(name="templates", type=int, help="How many to keep, up to 32."),
+            Option(name="at_least", type=int, help="The rules that must hold.  [default: most]"),
+            Option(name="patches", type=Path, help="A folder of exudate patches."),
+            Option(name="copies", type=int, help="Copies of each photo; 1 is no augmentation."),
+        ],
+    ),
+]

@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+
+import pfdp
+from pfdp.cli.synthetic import draw_throat
+from pfdp.io.tables import cells
+from pfdp.models.patient.clinical import encode, fitted_columns
+from pfdp.models.patient.frames import FrameChooser
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(*lines, **options):
+        (tmp_path / "t.csv").write_text("\n".join(lines), encoding="utf-8")
+        return pfdp.read_cohort(tmp_path / "t.csv", **options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("cell", "marks", "value"),
+    [("37,5", "", 37.5), ("1.234,5", "", 1234.5), ("1,234.5", "", 1234.5), ("1 234", "", 1234), ("1,234", ",", 1.234),
+     ("1.234", "", 1.234), ("1,234", ".", 1234), ("1.234", ",", 1234),
+     ("0,125", "", 0.125), ("\u22122", "", -2), ("N/A", "", None), ("1,234,567", "", 1234567)],
+)  # fmt: skip
+def test_numbers(cell, marks, value):
+    assert cells.number(cell, marks) == value
+
+
+@pytest.mark.parametrize(("cell", "marks"), [("1,234", ""), ("1.234", ".,"), ("38 C", ""), ("1e999", "")])
+def test_unclear_numbers(cell, marks):
+    with pytest.raises(ValueError, match=cell):
+        cells.number(cell, marks)
+
+
+def test_one_patient_from_several_rows(read):
+    cohort = read("group;label;Temp;Cough;Ward", "a;no;37,5;;East", "A;;37.5;N;", "b;yes;39;TRUE;west", "c;yes;;1;EAST")
+    assert cohort.labels == ["no", "yes", "yes"]
+    assert cohort.kinds == {"temp": "number", "cough": "yes/no", "ward": "category"}
+    assert cohort.patients[0].clinical == {"temp": 37.5, "cough": "no", "ward": "east"}
+    columns = fitted_columns(cohort.kinds, cohort.patients[:2], cohort.patients)
+    assert encode(columns, cohort.patients[2].clinical).tolist() == [0, 1, 1, -1]
+
+
+def test_columns_that_identify_rows_are_no_features(read):
+    ages = np.random.default_rng(0).permutation(60)[:20] + 18
+    rows = [f"{n % 2},{n + 100},v{n * 7 % 20},{n // 2},2024-03-{n % 15 + 1:02},{ages[n]},x,{n % 3}" for n in range(20)]
+    cohort = read("label,number,visit,site_id,date,age,site,pcr", *rows, ignore=["PCR"])
+    assert list(cohort.kinds) == ["age"]
+    assert cohort.patients[0].name == "100"
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["a,no,37", "a,yes,37"], "row 3: patient 'a' has label 'yes' here but 'no' in row 2"),
+        (["a,no,37", "a,no,38", "b,yes,39"], "row 3: patient 'a' has temp '38'"),
+        (["a,no,37", "b,yes,38", "c,no,high"], "row 4: in column 'temp', 'high' is not a number"),
+        (["a,no,37", "b,,38"], "row 3: its label is blank"),
+    ],
+)
+def test_errors_name_the_row(read, lines, message):
+    with pytest.raises(pfdp.TableError, match=message):
+        read("group,label,temp", *lines)
+
+
+def test_a_mistyped_ignore(read):
+    with pytest.raises(pfdp.TableError, match="no column 'pcr'"):
+        read("label,pcr result", "no,0", ignore=["pcr"])
+
+
+def test_the_best_frames_of_a_burst():
+    good = [draw_throat(True, seed) for seed in range(7)]
+    bad = [
+        np.uint8(pfdp.gaussian(good[0], 2)),
+        good[0] // 4,
+        good[0] // 4 + 150,
+        np.uint8(np.minimum(good[0] * 2.5, 255)),
+    ]
+    assert [photo.pixels is good[0] for photo in FrameChooser(None)([*bad * 7, good[0], b"junk"], 2)] == [True]
+    assert len(FrameChooser(None)(bad + good)) == 5
+
+
+def test_serial_numbers_in_any_order_but_not_measurements(read):
+    random = np.random.default_rng(0)
+    columns = [random.permutation(60) + 1.0, random.choice(9000, 60, False) + 1000, np.sort(random.integers(5, 90, 60))]
+    rows = [f"{n % 2},{a},{b},{c},{n % 2}" for n, (a, b, c) in enumerate(zip(*columns, strict=True))]
+    assert list(read("label,ticket,wbc,age,mask", *rows).kinds) == ["wbc", "age", "mask"]
+
+
+def test_a_patient_column_under_another_name(read):
+    assert [one.name for one in read("Patient ID,label,temp", "a,no,37", "a,no,37", "b,yes,39").patients] == ["a", "b"]
+
+
+def test_signs_and_ticks(read):
+    cohort = read("label,cough,rash", "yes,+,x", "no,-,", "no,,")
+    columns = fitted_columns(cohort.kinds, cohort.patients, cohort.patients)
+    assert np.sign([encode(columns, one.clinical) for one in cohort.patients]).tolist() == [[1, 1], [-1, -1], [0, -1]]
+    assert list(cohort.without("Rash").kinds) == ["cough"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"), [(["950", "1.234", "7.800"], "thousands"), (["37 C", "38 C", "39 C"], "units")]
+)
+def test_unclear_columns(read, cells, message):
+    with pytest.raises(pfdp.TableError, match=message):
+        read("label;value", *(f"{n % 2};{cell}" for n, cell in enumerate(cells)))
