@@ -9,6 +9,9 @@ _Images: TypeAlias = _Array | list[_Array]
 _Box: TypeAlias = tuple[int, int, int, int]
 _Flow: TypeAlias = tuple[Any, ...]
 
+#: Cython's capsule for each `cdef api` function.
+__pyx_capi__: dict[str, object]
+
 class Team:
     def __init__(self, threads: int, images_at_once: int) -> None: ...
     def serve(self) -> None: ...
@@ -19,7 +22,7 @@ def match(
     team: Team | None,
     images: _Images,
     masks: _Images | None,
-    box: tuple[int, int, int, int],
+    box: _Box,
     low: _Array,
     high: _Array,
     window: tuple[int, int],
@@ -51,7 +54,7 @@ def kaze(
     length: int,
     upright: bool,
     threshold: float,
-    firm: float,
+    weak_limit: float,
     most: int,
     given: _Array | None,
 ) -> list[tuple[bytes, bytes]]: ...

@@ -3,15 +3,17 @@
 import math
 import operator
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 from pfdp.array_types import Box
 
-#: As in SciPy: c b | a b c, b a | a b c, a a | a b c and 0 0 | a b c.
-BORDERS = ("mirror", "reflect", "nearest", "constant")
+#: As in SciPy: c b | a b c, b a | a b c, a a | a b c and 0 0 | a b c. The core's `Border` has the same order.
+Border: TypeAlias = Literal["mirror", "reflect", "nearest", "constant"]
+BORDERS: tuple[Border, ...] = get_args(Border)
 
 
 def whole(value: Any, name: str, least: int, most: float = math.inf) -> int:
+    """An integer of any type, from `least` to `most`. Errors call it `name`."""
     try:
         number = operator.index(value)
     except TypeError:
@@ -26,7 +28,8 @@ def pair(value: Any, name: str) -> tuple[int, int]:
     """(height, width), from that or from one number for a square."""
     if type(value) is int and value > 0:
         return value, value
-    sides = tuple(value) if hasattr(value, "__len__") and not isinstance(value, str) else (value, value)
+    is_sequence = hasattr(value, "__len__") and not isinstance(value, str)
+    sides = tuple(value) if is_sequence else (value, value)
     if len(sides) != 2:
         raise ValueError(f"{name} must be one number or (height, width), not {value!r}")
     return whole(sides[0], name, 1), whole(sides[1], name, 1)
@@ -44,7 +47,8 @@ def box(value: Any, name: str) -> Box:
 
 
 def require_inside(region: Box, shape: Sequence[int], name: str) -> None:
-    if region[2] > shape[0] or region[3] > shape[1]:
+    _, _, bottom, right = region
+    if bottom > shape[0] or right > shape[1]:
         raise ValueError(f"{name} {region} reaches outside the {shape[0]}x{shape[1]} image")
 
 
@@ -56,6 +60,7 @@ def require_window_fits(window: tuple[int, int], rows: int, cols: int) -> None:
 
 
 def number(value: Any, name: str, least: float, most: float) -> float:
+    """A real number of any type, from `least` to `most`. NaN is refused."""
     if isinstance(value, str) or not hasattr(value, "__float__") or getattr(value, "ndim", 0) > 0:
         raise TypeError(f"{name} must be a number, not {value!r}")
     if not least <= value <= most:
@@ -64,6 +69,7 @@ def number(value: Any, name: str, least: float, most: float) -> float:
 
 
 def choice(value: Any, name: str, choices: Sequence[str]) -> int:
+    """The place of `value` among `choices`, which is how the core's enums number them."""
     if value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
     return choices.index(value)
@@ -71,7 +77,8 @@ def choice(value: Any, name: str, choices: Sequence[str]) -> int:
 
 def several(value: Any, name: str) -> list[Any]:
     """A list, from a sequence that is not empty or from one value."""
-    listed = list(value) if isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0 else [value]
+    is_scalar = not isinstance(value, Iterable) or getattr(value, "ndim", None) == 0
+    listed = [value] if is_scalar else list(value)
     if not listed:
         raise ValueError(f"{name} is empty")
     return listed

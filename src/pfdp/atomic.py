@@ -6,7 +6,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
+#: The pattern of unfinished files' names, so that those which a killed process left can be found.
 DRAFTS = ".pfdp-*.part"
+#: Random bytes in a draft's name: enough that writers who share a folder do not collide.
+_NAME_BYTES = 6
 
 
 @contextmanager
@@ -16,12 +19,13 @@ def replacing(path: str | os.PathLike[str], mode: str = "w", drafts: Path | None
     Until then it lies beside its target, or in the folder `drafts` if that is beside the target.
     """
     target = Path(path).resolve()
-    folder = drafts if drafts and drafts.resolve().parent == target.parent else target.parent
-    draft = folder / DRAFTS.replace("*", os.urandom(6).hex())
-    text: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
+    folder = target.parent
+    if drafts and drafts.resolve().parent == folder:
+        folder = drafts
+    draft = folder / DRAFTS.replace("*", os.urandom(_NAME_BYTES).hex())
     try:
-        file = draft.open(mode, **({} if "b" in mode else text))
-    except OSError as error:
+        file = _open(draft, mode)
+    except OSError as error:  # name the file that was asked for, not its draft
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     try:
         with file:
@@ -33,3 +37,10 @@ def replacing(path: str | os.PathLike[str], mode: str = "w", drafts: Path | None
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _open(path: Path, mode: str) -> IO[Any]:
+    if "b" in mode:
+        return path.open(mode)
+    # The text may quote a file's name that is not valid Unicode. The csv module writes its own line ends.
+    return path.open(mode, encoding="utf-8", errors="backslashreplace", newline="")

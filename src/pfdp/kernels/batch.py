@@ -3,13 +3,15 @@
 import math
 import os
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from pfdp.array_types import Array, Images, Shape
 from pfdp.runtime import pool
+
+R = TypeVar("R")
 
 
 class Batch:
@@ -21,6 +23,7 @@ class Batch:
         self.images: Array | list[Array]
         #: The distinct shapes and types, which are all that checks need to look at.
         self.kinds: Collection[tuple[Shape, np.dtype[Any]]]
+        # A plain array is tested for first, and by its exact type, since that is the quickest test.
         if type(images) is not np.ndarray and isinstance(images, list | tuple):
             self.single = False
             self.images = [image if type(image) is np.ndarray else _as_array(image) for image in images]
@@ -29,8 +32,12 @@ class Batch:
             array = images if type(images) is np.ndarray else _as_array(images)
             shape = array.shape
             self.single = len(shape) != 4
-            self.images = [array] if self.single else array
-            self.kinds = [(shape if self.single else shape[1:], array.dtype)]
+            if self.single:
+                self.images = [array]
+                self.kinds = [(shape, array.dtype)]
+            else:
+                self.images = array
+                self.kinds = [(shape[1:], array.dtype)]
         for shape, _ in self.kinds:
             if not (len(shape) == 2 or (len(shape) == 3 and 1 <= shape[2] <= 4)):
                 raise ValueError(
@@ -49,9 +56,9 @@ class Batch:
             masks = list(mask)  # type: ignore[arg-type]
             if len(masks) != len(self):
                 raise ValueError(f"there are {len(masks)} masks for {len(self)} images")
-            return [_as_mask(one, image.shape) for one, image in zip(masks, self.images, strict=True)]
+            return [_as_mask(masks[index], image.shape) for index, image in enumerate(self.images)]
         checked = None
-        for shape, _ in self.kinds:
+        for shape, _ in self.kinds:  # the one mask must fit them all
             checked = _as_mask(mask, shape)
         return checked
 
@@ -64,17 +71,22 @@ class Batch:
             return make((len(self), *shapes.pop()), dtype)
         return [make(shape_for(image.shape), dtype) for image in self.images]
 
-    def each(self, results: Array | list[Array]) -> Array | list[Array]:
-        """Results as the core takes them, for which a stack has four axes."""
-        return results if isinstance(results, list) or results.ndim == 4 else results[..., None]
+    def outputs(self, results: Array | list[Array]) -> Array | list[Array]:
+        """What `allocate` gave, as the core takes it: there, a stack always has four axes."""
+        if isinstance(results, list) or results.ndim == 4:
+            return results
+        return results[..., None]
 
     def converted(self, convert: Callable[[Array], Array]) -> "Batch":
-        images = self.images
-        batch = Batch([convert(image) for image in images] if isinstance(images, list) else convert(images))
+        """A batch of `convert`'s results. It is given each image of a list, or a whole stack at once."""
+        if isinstance(self.images, list):
+            batch = Batch([convert(image) for image in self.images])
+        else:
+            batch = Batch(convert(self.images))
         batch.single = self.single
         return batch
 
-    def call(self, entry: Callable[..., Any], cost: float, workers: int | None, *arguments: object) -> Any:
+    def call(self, entry: Callable[..., R], cost: float, workers: int | None, *arguments: object) -> R:
         """Run an entry of the core on the images. `cost` is roughly the nanoseconds that the largest takes."""
         return pool.call(entry, self.images, cost, workers, arguments)
 
@@ -83,8 +95,16 @@ class Batch:
         """The values in the largest image."""
         return max([math.prod(shape) for shape, _ in self.kinds], default=0)
 
-    def unwrap(self, results: Any) -> Any:
+    def unwrap(self, results: Array | list[Array]) -> Array | list[Array]:
+        """The one result where one image was given, or else them all."""
         return results[0] if self.single else results
+
+
+def channels_last(planes: Array | list[Array]) -> Array | list[Array]:
+    """Views of (C, H, W) results, in a list or a stack, as (H, W, C)."""
+    if isinstance(planes, list):
+        return [result.transpose(1, 2, 0) for result in planes]
+    return planes.transpose(0, 2, 3, 1)
 
 
 def _as_array(image: Any) -> Array:
@@ -101,4 +121,6 @@ def _as_mask(mask: Any, shape: Shape) -> Array:
         raise ValueError(f"the mask must have the image's height and width {shape[:2]}, not {array.shape}")
     if array.dtype.kind not in "buif":
         raise TypeError(f"the mask must hold booleans or numbers, not {array.dtype}")
-    return (array if array.itemsize == 1 else array != 0).view(np.uint8).reshape(shape[:2])
+    if array.itemsize > 1:
+        array = array != 0
+    return array.view(np.uint8).reshape(shape[:2])

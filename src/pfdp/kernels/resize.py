@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pfdp import arguments
-from pfdp.array_types import Array, Box, Images, Pair
+from pfdp.array_types import Array, Box, ImageLike, Images, Pair
 from pfdp.kernels.batch import Batch
 from pfdp.kernels.values import MAX_SIDE
 from pfdp.runtime import isa
@@ -18,11 +18,11 @@ _READ_COST, _WRITE_COST = 0.1, 0.2
 
 @overload
 def resize(
-    image: Array, size: Pair, roi: Sequence[int] | None = None, *, workers: int | None = None
+    image: ImageLike, size: Pair, roi: Sequence[int] | None = None, *, workers: int | None = None
 ) -> NDArray[np.uint8]: ...
 @overload
 def resize(
-    image: Images, size: Pair, roi: Sequence[int] | None = None, *, workers: int | None = None
+    image: Sequence[ImageLike], size: Pair, roi: Sequence[int] | None = None, *, workers: int | None = None
 ) -> NDArray[np.uint8] | list[NDArray[np.uint8]]: ...
 def resize(
     image: Images, size: Pair, roi: Sequence[int] | None = None, *, workers: int | None = None
@@ -80,14 +80,15 @@ def resize(
         batch = _cropped(batch, region)
     resized = batch.allocate(lambda shape: (height, width, *shape[2:]), np.uint8, np.empty)
     cost = _READ_COST * batch.largest + _WRITE_COST * 3 * height * width
-    batch.call(isa.core.resize, cost, workers, None, batch.each(resized))
-    return resized[0] if batch.single else resized
+    batch.call(isa.core.resize, cost, workers, None, batch.outputs(resized))
+    return batch.unwrap(resized)
 
 
 def resize_region(image: Array, size: tuple[int, int], region: Sequence[float] | None = None) -> NDArray[np.uint8]:
     """`resize` on this thread and without checks, of a region whose edges may lie between pixels."""
     resized = np.empty((*size, *image.shape[2:]), np.uint8)
-    isa.core.resize(None, [image], None if region is None else np.array(region, np.float32), [resized])
+    edges = None if region is None else np.array(region, np.float32)
+    isa.core.resize(None, [image], edges, [resized])
     return resized
 
 

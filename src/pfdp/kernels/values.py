@@ -7,9 +7,18 @@ import numpy as np
 from pfdp.array_types import Array, Images
 from pfdp.kernels.batch import Batch
 
-# The core addresses a plane with 32-bit offsets.
-MAX_PIXELS, MAX_SIDE = 2**29, 2**20
+#: The core addresses a plane with 32-bit offsets.
+MAX_PIXELS = 2**29
+#: The core sums a row in 32 bits.
+MAX_SIDE = 2**20
+#: The largest size of a value or a float option. It leaves room for sums below float32's limit of 3e38.
+MAX_VALUE = 1e30
+#: The least option that is above zero. It keeps clear of float32's subnormal numbers, from 1e-38 down.
+MIN_POSITIVE = 1e-30
+#: A gain is at most 2 to this power, so that it and its inverse both fit float32.
+_MAX_GAIN_EXPONENT = 100
 _READABLE = {np.dtype(name) for name in ("uint8", "uint16", "float32", "float64")}
+#: The weights of red, green and blue in grey, from ITU-R BT.601, as in OpenCV and Pillow.
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -31,36 +40,50 @@ def numeric(images: Images) -> Batch:
 def gray(images: Images) -> Batch:
     """`numeric` images of one channel. RGB is turned to grey, and alpha is ignored."""
     batch = numeric(images)
-    return batch if all(len(shape) == 2 for shape, _ in batch.kinds) else batch.converted(_to_gray)
+    if all(len(shape) == 2 for shape, _ in batch.kinds):
+        return batch
+    return batch.converted(_to_gray)
 
 
 def extremes(image: Array) -> tuple[float, float]:
     """Bounds on an image's values: an integer type's, or a float image's own, which must be finite."""
     if image.dtype.kind == "u":
         return 0, 256**image.itemsize - 1
-    low, high = (float(image.min()), float(image.max())) if image.size else (0.0, 0.0)
-    if not -1e30 <= low <= high <= 1e30:
+    if image.size == 0:
+        return 0.0, 0.0
+    low, high = float(image.min()), float(image.max())
+    if not -MAX_VALUE <= low <= high <= MAX_VALUE:
         raise ValueError("the image holds NaN, infinity or values beyond 1e30; replace them first")
     return low, high
 
 
 def gains(batch: Batch) -> Array:
     """For each image, a power of two that brings its values near 1 without rounding them."""
-    sizes = [max(map(abs, extremes(image))) for image in batch.images]
-    return np.array([2.0 ** -max(math.frexp(size)[1], -100) for size in sizes])
+    return np.array([_gain(image) for image in batch.images])
+
+
+def _gain(image: Array) -> float:
+    low, high = extremes(image)
+    _, exponent = math.frexp(max(abs(low), abs(high)))
+    return 2.0 ** min(-exponent, _MAX_GAIN_EXPONENT)
 
 
 def _readable(image: Array) -> Array:
     native = image.dtype.newbyteorder("=")
-    wanted = native if native in _READABLE else np.uint8 if native.kind == "b" else np.float64
-    return image.astype(wanted, copy=not image.flags.aligned)
+    if native in _READABLE:
+        return image.astype(native, copy=not image.flags.aligned)
+    return image.astype(np.uint8 if native.kind == "b" else np.float64)
 
 
 def _to_gray(image: Array) -> Array:
+    """Of one image, or of a stack, which keeps an axis for its one channel."""
     if image.ndim == 2:
         return image
     if image.shape[-1] < 3:
-        return image[..., :1] if image.ndim == 4 else image[..., 0]
-    total = sum(image[..., channel] * weight for channel, weight in enumerate(_LUMA))
-    grey = np.asarray(np.rint(total) if image.dtype.kind == "u" else total, image.dtype)
+        grey = image[..., 0]
+    else:
+        luma = sum(image[..., channel] * weight for channel, weight in enumerate(_LUMA))
+        if image.dtype.kind == "u":
+            luma = np.rint(luma)
+        grey = np.asarray(luma, image.dtype)
     return grey[..., None] if image.ndim == 4 else grey

@@ -10,7 +10,9 @@ def load(build: str) -> ModuleType:
     return import_module(f"pfdp._core_{build}")
 
 
+#: The builds that this processor runs, slowest first.
 available: list[str] = load("baseline").instruction_sets()
+#: The build in use.
 name = os.environ.get("PFDP_ISA", "").lower() or available[-1]
 if name not in available:
     raise ImportError(f"PFDP_ISA is {name!r}, but this processor runs only: {', '.join(available)}")

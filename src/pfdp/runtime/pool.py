@@ -24,11 +24,19 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
+#: The core keeps a counter for each thread, in an array of this size (`TEAM_MAX_THREADS`).
 MAX_THREADS = 256
 #: Nanoseconds of work that repay waking a thread.
 GRAIN = 120_000
 #: Nanoseconds of work that may pass without a look for Ctrl-C.
 LONGEST_TASK = 50_000_000
+#: With this many images for each thread, little time is lost at the end when each takes whole images.
+_IMAGES_TO_BALANCE = 4
+#: A thread takes at least this share of `GRAIN` at a time, so that tiny images do not queue for the counters.
+_LEAST_PIECE = 0.25
+#: Tasks for each thread that `stream` may have begun and not yet given back. One slow task then stalls no thread
+#: for a while, and memory stays flat.
+_TASKS_AHEAD = 8
 
 
 @cache
@@ -57,15 +65,25 @@ def call(entry: Callable[..., R], images: Sized, cost: float, workers: int | Non
     threads = thread_count(workers, total)
     if threads == 1 and total < LONGEST_TASK:
         return entry(None, images, *arguments)
-    # Whole images need no overlap or coordination, but large ones would each take their own working memory.
-    whole = cost < 2 * GRAIN or (len(images) >= 4 * threads and cost < LONGEST_TASK)
-    team = isa.core.Team(threads, math.ceil(GRAIN / 4 / cost) if whole else 0)
+    team = isa.core.Team(threads, _images_at_once(len(images), cost, threads))
     try:
         for _ in range(threads - 1):
             _lend(team.serve)
         return entry(team, images, *arguments)
     finally:
         team.dismiss()
+
+
+def _images_at_once(count: int, cost: float, threads: int) -> int:
+    """How many whole images a thread takes at a time, or 0 for all threads to share each image.
+
+    Whole images need no overlap or coordination, but large ones would each take their own working memory.
+    """
+    too_small_to_share = cost < 2 * GRAIN
+    enough_for_all = count >= _IMAGES_TO_BALANCE * threads and cost < LONGEST_TASK
+    if too_small_to_share or enough_for_all:
+        return math.ceil(_LEAST_PIECE * GRAIN / cost)
+    return 0
 
 
 def _lend(function: Callable[[], None]) -> Future[None] | None:
@@ -76,17 +94,18 @@ def _lend(function: Callable[[], None]) -> Future[None] | None:
 
 
 def stream(function: Callable[[T], R], tasks: Iterable[T], threads: int) -> Iterator[R]:
-    """`map(function, tasks)` on up to `threads` threads, with at most eight results in hand for each."""
+    """`map(function, tasks)` on up to `threads` threads, reading only a few tasks ahead for each."""
     if threads == 1:
         yield from map(function, tasks)
         return
-    waiting: deque[_Job[T, R]] = deque()
-    pending: deque[_Job[T, R]] = deque()
+    unclaimed: deque[_Job[T, R]] = deque()  # that no thread has started
+    pending: deque[_Job[T, R]] = deque()  # whose results have not been given back, in order
+    most_pending = _TASKS_AHEAD * threads
     helpers: list[Future[None]] = []
 
     def work_once() -> bool:
         try:
-            job = waiting.popleft()
+            job = unclaimed.popleft()
         except IndexError:
             return False
         job.run(function)
@@ -96,24 +115,25 @@ def stream(function: Callable[[T], R], tasks: Iterable[T], threads: int) -> Iter
         while work_once():
             pass
 
-    def oldest() -> R:
+    def next_result() -> R:
         while pending[0].unfinished.locked() and work_once():
             pass
         return pending.popleft().wait()
 
     try:
         for task in tasks:
-            pending.append(_Job(task))
-            waiting.append(pending[-1])
+            job: _Job[T, R] = _Job(task)
+            pending.append(job)
+            unclaimed.append(job)
             helpers = [helper for helper in helpers if not helper.done()]
             if len(helpers) < threads - 1 and (helper := _lend(help_out)):
                 helpers.append(helper)
-            while pending and (len(pending) >= 8 * threads or not pending[0].unfinished.locked()):
-                yield oldest()
+            while pending and (len(pending) >= most_pending or not pending[0].unfinished.locked()):
+                yield next_result()
         while pending:
-            yield oldest()
+            yield next_result()
     finally:
-        waiting.clear()
+        unclaimed.clear()
 
 
 class _Job(Generic[T, R]):

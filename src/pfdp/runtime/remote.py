@@ -12,17 +12,19 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
+#: Enough to keep a large executor busy, and few enough that memory does not grow with the number of items.
 _TASKS_IN_FLIGHT = 128
 
 
 def stream_on(executor: Any, function: Callable[[T], R], items: Iterable[T], chunk: int = 16) -> Iterator[R]:
     """An executor may offer `share(function)`, to send the pickled function once and not with every task."""
     shared = executor.share(function) if hasattr(executor, "share") else pickle.dumps(function)
-    remaining, pending = iter(items), deque[Any]()
+    remaining = iter(items)
+    pending: deque[Any] = deque()
     try:
         while True:
-            while len(pending) < _TASKS_IN_FLIGHT and (some := list(islice(remaining, chunk))):
-                pending.append(executor.submit(_run, shared, pickle.dumps(some)))
+            while len(pending) < _TASKS_IN_FLIGHT and (taken := list(islice(remaining, chunk))):
+                pending.append(executor.submit(_run, shared, pickle.dumps(taken)))
             if not pending:
                 return
             yield from pending.popleft().result()
