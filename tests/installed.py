@@ -15,23 +15,35 @@ def forbid(event, arguments):
     assert not event.startswith(("socket.", "os.mkdir")), (event, arguments)
 
 
+def run_command(*words):
+    command = Path(sys.executable).with_name("pfdp")
+    return subprocess.run([command, *words], capture_output=True, text=True, check=True)
+
+
 def main():
-    demo = subprocess.run([Path(sys.executable).with_name("pfdp"), "demo"], capture_output=True, text=True, check=True)
-    assert "3 normal, 3 pharyngitis" in demo.stderr
+    assert "3 normal, 3 pharyngitis" in run_command("demo").stderr
+    assert "influenza" in run_command("fit", "--help").stdout
+    assert "--sweep" in run_command("evaluate", "throat", "--help").stdout
     sys.dont_write_bytecode = True
     sys.addaudithook(forbid)
     import pfdp
     from pfdp.cli import synthetic
-    from pfdp.cli.reports import report
+    from pfdp.cli.reports.screening import write_screening
 
     assert Path(pfdp.__file__).is_relative_to(sys.prefix)
-    model, data = pfdp.load_model("throat"), os.environ.get("PFDP_DATA")
-    sore = Path(data, "throat/pharyngitis") if data else [synthetic.draw_throat(True, 0)]
+    model = pfdp.load_model("throat")
+    data = os.environ.get("PFDP_DATA")
+    if data:
+        list_cases = model.cases_in([os.path.join(data, "throat/pharyngitis")])
+        sore = list(list_cases())
+    else:
+        sore = [synthetic.draw_throat(True, 0)]
     results = model.screen(sore)
     assert sum(result.label == "pharyngitis" for result in results) > 0.85 * len(results)
-    report.write_screening(page := io.StringIO(), model, results[:3], [], 1)
-    assert "<article" in page.getvalue()
-    versions = {one.name.lower(): one.version for one in importlib.metadata.distributions()}
+    page = io.StringIO()
+    write_screening(page, model, zip(sore[:3], results[:3], strict=True), threads=1)
+    assert "data:image/jpeg" in page.getvalue()
+    versions = {package.name.lower(): package.version for package in importlib.metadata.distributions()}
     if "opencv-python-headless" in versions:
         assert pfdp.kaze(synthetic.draw_throat(True, 0)).to_opencv()
         if data:

@@ -1,4 +1,4 @@
-"""The `pfdp` command. Exit status: 0 if all went well, 1 if some images had a problem, 2 if it failed."""
+"""The `pfdp` command."""
 
 import io
 import os
@@ -10,9 +10,11 @@ from typing import Any
 
 import click
 
-from pfdp.cli.jobs.output import printable
+from pfdp.cli.status import ExitStatus
+from pfdp.cli.terminal import tell
 from pfdp.errors import MissingExtraError
 
+#: In the order of the help. Each is defined under its own name, in the file of that name in `commands/`.
 _COMMANDS = ["screen", "fit", "evaluate", "features", "demo", "info"]
 
 
@@ -23,7 +25,10 @@ class _Commands(click.Group):
         return _COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"pfdp.cli.commands.{cmd_name}"), cmd_name) if cmd_name in _COMMANDS else None
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"pfdp.cli.commands.{cmd_name}"), cmd_name)
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -34,12 +39,18 @@ class _Commands(click.Group):
         except BrokenPipeError:  # as after `| head`; the flush at exit must not fail again
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except KeyboardInterrupt:
-            click.echo("pfdp: interrupted", err=True)
+            tell("pfdp: interrupted")
         except (OSError, ValueError, MemoryError, MissingExtraError) as error:
-            named = isinstance(error, OSError) and error.filename
-            message = f"{error.filename}: {error.strerror}" if named else str(error)  # type: ignore[union-attr]
-            click.echo(f"pfdp: {printable(message or 'out of memory')}", err=True)
-        ctx.exit(2)
+            tell(f"pfdp: {_message_for(error)}")
+        ctx.exit(ExitStatus.FAILURE)
+
+
+def _message_for(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, MemoryError):
+        return str(error) or "out of memory"
+    return str(error) or type(error).__name__
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

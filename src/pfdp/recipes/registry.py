@@ -1,11 +1,17 @@
 """What each recipe tells the command line about itself, without loading the libraries that fit it."""
 
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from typing import Any, TypeAlias
+
+#: A table: each row's figures by name, under the row's title.
+Figures: TypeAlias = Mapping[str, Mapping[str, Any]]
+#: Of a sensitivity or a specificity, as the classifiers take them.
+RATE_LIMITS = (0.01, 1.0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,14 +23,45 @@ class Option:
     #: `int`, `float` or `str`; `Path` for a file or folder that exists; `bool` for --name and --no-name;
     #: `list` for names between commas.
     type: type = str
-    #: The values that it may take, if they are few.
+    #: The values that it may take, if they are few. Their letter case is free on the command line.
     choices: Sequence[str] = ()
+    #: The least and the greatest value of a `float`.
+    limits: tuple[float, float] | None = None
     #: What stands for the value in the help.
     metavar: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
+class StudyInput:
+    """What a study is given."""
+
+    #: The classifier's keywords that the user set.
+    options: Mapping[str, Any]
+    #: The folder or table, and the name of the table's label column.
+    data: str
+    label: str
+    classes: Sequence[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    """A further table of figures, which a flag of `pfdp evaluate` asks for."""
+
+    #: The flag, without its dashes.
+    name: str
+    help: str
+    #: The options that must be given with it.
+    needs: Sequence[str] = ()
+    #: The table's key in the JSON summary, and its heading for people.
+    key: str
+    title: str
+    measure: Callable[[StudyInput], Figures]
+
+
+@dataclass(frozen=True, kw_only=True)
 class RecipeEntry:
+    """One recipe, as `pfdp fit` and `pfdp evaluate` know it."""
+
     #: On the command line.
     name: str
     #: Its estimator's name in `pfdp.recipes`.
@@ -32,6 +69,8 @@ class RecipeEntry:
     summary: str
     #: Besides those of every recipe: paper, positive, sensitivity, seed and workers.
     options: Sequence[Option] = ()
+    studies: Sequence[Study] = ()
+    #: The extra that fitting needs.
     extra: str = "learn"
 
 
@@ -53,4 +92,7 @@ def recipes() -> dict[str, RecipeEntry]:
 
 def extra_for(classifier: str) -> str:
     """The extra that a classifier needs."""
-    return next((entry.extra for entry in recipes().values() if entry.classifier == classifier), "learn")
+    for entry in recipes().values():
+        if entry.classifier == classifier:
+            return entry.extra
+    return "learn"

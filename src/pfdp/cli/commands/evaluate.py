@@ -1,71 +1,169 @@
 """`pfdp evaluate`."""
 
+from __future__ import annotations
+
 import json
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import pfdp.learn
 from pfdp.atomic import replacing
 from pfdp.cli import options
-from pfdp.cli.jobs import output
-from pfdp.cli.recipes import make_recipe, recipe_options
+from pfdp.cli.recipe_commands import RecipeCommands, Words, flags_of, sort_words
+from pfdp.cli.recipe_options import classifier_options, flag_for, make_classifier
 from pfdp.cli.reports import figures
-from pfdp.io.tables.labelled import read_labelled
+from pfdp.cli.status import ExitStatus, status_after
+from pfdp.cli.terminal import with_progress
 from pfdp.models.loading import load_model
-from pfdp.recipes.registry import recipes
+from pfdp.recipes.registry import RecipeEntry, Study, StudyInput
+
+if TYPE_CHECKING:
+    from pfdp.learn.recipe import Recipe
+    from pfdp.models.base import ScreeningModel
+
+_TWO_FORMS = "give either RECIPE DATA, or --model NAME|FILE DATA"
+_output_options = options.combined(
+    [click.option("--json", "as_json", is_flag=True, help="Print one JSON object."), options.report]
+)
 
 
-@click.command(epilog=f"Recipes: {', '.join(recipes())}.")
-@click.argument("words", metavar="[RECIPE] DATA", nargs=-1, required=True)
-@click.option("--model", "model_name", metavar="NAME|FILE", help="Test this model as it is, in place of a recipe.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@options.report
-@click.option("--folds", type=click.IntRange(2), help="[default: 5]")
-@click.option("--repeats", type=click.IntRange(1), help="Shuffles of the folds.  [default: 3, or 1 with networks]")
-@click.option("--sweep", is_flag=True, help="With throat --paper --patches: vary the window, region and templates.")
-@recipe_options
-def evaluate(
-    words: tuple[str, ...],
-    model_name: str | None,
-    as_json: bool,
-    report: Path | None,
-    folds: int | None,
-    repeats: int | None,
-    sweep: bool,
-    label: str,
-    **chosen: Any,
-) -> None:
-    """Cross-validate a recipe over groups, or test a saved model."""
-    if len(words) != (1 if model_name else 2):
-        raise click.UsageError("give either RECIPE DATA, or --model NAME|FILE DATA")
-    if sweep and not (words[0] == "throat" and chosen["paper"] and chosen["patches"]):
-        raise click.UsageError("--sweep goes with throat --paper --patches DIR")
-    shared = options.given(folds=folds, repeats=repeats, seed=chosen["seed"], workers=chosen["workers"])
-    for option in options.given(folds=folds, repeats=repeats, **chosen).keys() - {"workers"} if model_name else ():
-        raise click.UsageError(f"--{option.replace('_', '-')} goes with a recipe; a model is tested as it is")
-    subject = load_model(model_name) if model_name else make_recipe(words[0], chosen)
-    with replacing(report) if report else nullcontext() as file:
-        evaluation = pfdp.learn.evaluate(
-            subject,
-            words[-1],
+@dataclass(frozen=True, kw_only=True)
+class _Plan:
+    """What to evaluate, and how."""
+
+    subject: Recipe | ScreeningModel[Any]
+    #: What the report calls it.
+    title: str
+    data: str
+    label: str
+    #: For `pfdp.learn.evaluate`.
+    settings: Mapping[str, Any]
+    studies: Sequence[Study] = ()
+    #: The classifier's keywords that the user set.
+    keywords: Mapping[str, Any] = field(default_factory=dict)
+
+
+def _command_for(entry: RecipeEntry) -> click.Command:
+    study_flags = [click.option(flag_for(study.name), is_flag=True, help=study.help) for study in entry.studies]
+
+    @click.command(entry.name, help=f"{entry.summary}\n\nCross-validate the recipe over the groups of DATA.")
+    @options.data
+    @_output_options
+    @options.label
+    @click.option("--folds", type=click.IntRange(2), help="Parts to split the groups into.  [default: 5]")
+    @click.option("--repeats", type=click.IntRange(1), help="Shuffles of the folds.  [default: 3, or 1 with networks]")
+    @options.combined(study_flags)
+    @classifier_options(entry)
+    def command(
+        data: str, as_json: bool, report: Path | None, label: str, folds: int | None, repeats: int | None, **rest: Any
+    ) -> None:
+        wanted = {study.name: rest.pop(study.name) for study in entry.studies}
+        studies = [study for study in entry.studies if wanted[study.name]]
+        keywords = options.given(**rest)
+        for study in studies:
+            _require_needs(study, keywords)
+        plan = _Plan(
+            subject=make_classifier(entry, keywords),
+            title=f"{entry.name}, as published" if rest["paper"] else entry.name,
+            data=data,
             label=label,
-            progress=lambda fits: output.progress(fits, fits.__len__, " fits"),
-            **shared,
+            settings=options.given(folds=folds, repeats=repeats, seed=rest["seed"], workers=rest["workers"]),
+            studies=studies,
+            keywords=keywords,
+        )
+        sys.exit(_evaluate(plan, as_json=as_json, report=report))
+
+    return command
+
+
+def _require_needs(study: Study, keywords: Mapping[str, Any]) -> None:
+    if not all(name in keywords for name in study.needs):
+        raise click.UsageError(f"{flag_for(study.name)} goes with {' and '.join(map(flag_for, study.needs))}")
+
+
+@click.command()
+@options.data
+@click.option("--model", "model_name", metavar="NAME|FILE", help="Test this model as it is, in place of a recipe.")
+@_output_options
+@options.label
+@options.workers
+def _test_model(
+    data: str, model_name: str, as_json: bool, report: Path | None, label: str, workers: int | None
+) -> None:
+    """Test a bundled or saved model on DATA, as it is."""
+    plan = _Plan(
+        subject=load_model(model_name),
+        title=model_name,
+        data=data,
+        label=label,
+        settings=options.given(workers=workers),
+    )
+    sys.exit(_evaluate(plan, as_json=as_json, report=report))
+
+
+class _RecipeOrModel(RecipeCommands):
+    """Hands a line with --model to the command that tests a model."""
+
+    def make_context(
+        self, info_name: str | None, args: list[str], parent: click.Context | None = None, **extra: Any
+    ) -> click.Context:
+        words = sort_words(args, [_test_model, *self.by_recipe.values()])
+        if "--model" not in words.flags:
+            return super().make_context(info_name, args, parent, **extra)
+        for flag in words.flags:
+            if flag not in flags_of(_test_model) and self.recipes_with(flag):
+                raise click.UsageError(f"{flag} goes with a recipe; a model is tested as it is")
+        if len(words.arguments) > 1:
+            raise click.UsageError(_TWO_FORMS)
+        return _test_model.make_context(info_name, args, parent, **extra)
+
+    def no_such_recipe(self, name: str, words: Words) -> str:
+        if len(words.arguments) == 1:
+            return _TWO_FORMS
+        return super().no_such_recipe(name, words)
+
+    def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        super().format_usage(ctx, formatter)
+        formatter.write_usage(ctx.command_path, "[OPTIONS] --model NAME|FILE DATA", prefix="   or: ")
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        _test_model.format_options(ctx, formatter)  # but for --model, every recipe has these too
+        self.format_commands(ctx, formatter)
+
+
+evaluate = _RecipeOrModel(
+    "evaluate",
+    command_for=_command_for,
+    help="Cross-validate a recipe over groups, or test a saved model.",
+)
+
+
+def _evaluate(plan: _Plan, *, as_json: bool, report: Path | None) -> ExitStatus:
+    with ExitStack() as stack:
+        # Opened first, so that a report that cannot be written fails before the long work.
+        page = stack.enter_context(replacing(report)) if report else None
+        evaluation = pfdp.learn.evaluate(
+            plan.subject, plan.data, label=plan.label, progress=_show_fits, **plan.settings
         )
         summary = dict(evaluation.summary)
-        if sweep:
-            from pfdp.recipes.throat.sweeps import sweeps
+        tables = figures.tables(summary)
+        given = StudyInput(options=plan.keywords, data=plan.data, label=plan.label, classes=evaluation.classes)
+        for study in plan.studies:
+            summary[study.key] = study.measure(given)
+            tables[study.title] = figures.rows_of(summary[study.key])
+        if page:
+            from pfdp.cli.reports.evaluation import write_evaluation
 
-            summary["sweeps"] = sweeps(chosen["patches"], read_labelled(words[-1], label), evaluation.classes)
-        if file:
-            from pfdp.cli.reports.report import write_evaluation
+            write_evaluation(page, plan.title, evaluation, tables)
+    click.echo(json.dumps(summary) if as_json else figures.as_text(evaluation, tables))
+    return status_after(summary["refused"])
 
-            write_evaluation(
-                file, model_name or words[0] + ", as published" * bool(chosen["paper"]), evaluation, summary
-            )
-    click.echo(json.dumps(summary) if as_json else figures.as_text(summary))
-    sys.exit(int(summary["refused"] > 0))
+
+def _show_fits(fits: Sequence[Any]) -> Iterable[Any]:
+    return with_progress(fits, lambda: len(fits), "fits")

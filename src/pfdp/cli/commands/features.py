@@ -1,7 +1,10 @@
 """`pfdp features`."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,13 +12,34 @@ import numpy as np
 
 import pfdp
 from pfdp import arguments
-from pfdp.array_types import Array
+from pfdp.array_types import Array, Pair
 from pfdp.cli import options
-from pfdp.cli.jobs.arrays import Arrays, export
+from pfdp.cli.destinations import checked_extension, require_separate
+from pfdp.cli.jobs.array_files import Arrays, headings_of
+from pfdp.cli.jobs.measuring import MeasuringJob, run_measuring
+from pfdp.cli.jobs.runner import RunOptions
 from pfdp.io.images.reading import MAX_PIXELS
+from pfdp.io.tables.places import images_in
 from pfdp.kernels.diffusion import CONDUCTIVITIES
-from pfdp.kernels.lbp import METHODS
+from pfdp.kernels.lbp import CODE_METHODS
 from pfdp.recipes.throat.rule import read_patches
+
+#: As in `pfdp.count_matches`.
+_DEFAULT_WINDOW = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Extractor:
+    """One kind of feature, with its options settled."""
+
+    measure: Callable[[Array], Arrays]
+    gray: bool
+    #: Of the smallest image that the options allow.
+    least_shape: tuple[int, int]
+    #: Of the columns in CSV, where the arrays' own names will not do.
+    headings: Sequence[str] = ()
+    #: What decides the numbers besides the options, such as the content of files that they name.
+    depends_on: str = ""
 
 
 @click.group()
@@ -23,38 +47,53 @@ def features() -> None:
     """Write keypoints, histograms or match counts as CSV or NPZ."""
 
 
-def _kind(function: Callable[..., None]) -> click.Command:
-    shared = [
-        options.paths,
-        click.option("--out", required=True, type=options.OUTPUT, help="A .csv or .npz file."),
-        click.option("--size", type=options.Numbers(), metavar="N|HxW", help="Resize each image first."),
-        options.resume,
-        options.workers,
-        options.scheduler,
-    ]
+def _feature_command(make_extractor: Callable[..., _Extractor]) -> click.Command:
+    """A command of `features`, with the shared options, from a function of its own options."""
 
-    @wraps(function)
-    def command(**given: Any) -> None:
-        where = {name: given.pop(name) for name in ("paths", "out", "resume", "workers", "scheduler")}
-        function(where | {"job": f"{function.__name__} {sorted(given.items())}"}, **given)
+    @features.command()
+    @options.paths
+    @click.option("--out", required=True, type=options.OUTPUT, help="A .csv or .npz file.")
+    @click.option("--size", type=options.Numbers(), metavar="N|HxW", help="Resize each image first.")
+    @options.resume
+    @options.workers
+    @options.scheduler
+    @wraps(make_extractor)
+    def command(
+        paths: Sequence[str],
+        out: Path,
+        size: Pair | None,
+        resume: bool,
+        workers: int | None,
+        scheduler: str | None,
+        **own_options: Any,
+    ) -> None:
+        extractor = make_extractor(**own_options)
+        layout = _try_on_a_blank(extractor, size)
+        require_separate([out], paths)
+        as_npz = checked_extension(out, "--out", ["csv", "npz"]) == "npz"
+        job = MeasuringJob(
+            measure=lambda path: extractor.measure(pfdp.read_image(path, size, gray=extractor.gray)),
+            layout=layout,
+            headings=extractor.headings or headings_of(layout),
+            settings=repr([make_extractor.__name__, size, sorted(own_options.items()), extractor.depends_on]),
+            list_images=images_in(paths),
+        )
+        run_options = RunOptions(out=out, resume=resume, workers=workers, scheduler=scheduler)
+        sys.exit(run_measuring(job, run_options, as_npz=as_npz))
 
-    for decorate in shared:
-        decorate(command)
-    return features.command()(command)
+    return command
 
 
-def _export(
-    measure: Callable[[Array], Arrays], gray: bool, size: Any, least: tuple[int, int] = (1, 1), **where: Any
-) -> None:
-    """A trial on a blank image checks the options once, and gives the columns."""
-    shape = least if size is None else arguments.pair(size, "size")
-    if shape[0] * shape[1] > MAX_PIXELS:
-        raise ValueError(f"{shape[0]}x{shape[1]} pixels is larger than any image that can be read")
-    layout = measure(np.zeros(shape if gray else (*shape, 3), np.uint8))
-    export(lambda path: measure(pfdp.read_image(path, size, gray=gray)), layout, **where)
+def _try_on_a_blank(extractor: _Extractor, size: Pair | None) -> Arrays:
+    """This checks the options once, and shows the arrays' types and widths."""
+    height, width = extractor.least_shape if size is None else arguments.pair(size, "size")
+    if height * width > MAX_PIXELS:
+        raise ValueError(f"{height}x{width} pixels is larger than any image that can be read")
+    shape = (height, width) if extractor.gray else (height, width, 3)
+    return extractor.measure(np.zeros(shape, np.uint8))
 
 
-@_kind
+@_feature_command
 @click.option("--threshold", type=float, help="Least response.  [default: 0.001]")
 @click.option("--max-keypoints", type=int, help="Keep the strongest, however weak.")
 @click.option("--upright", is_flag=True, help="Skip the orientation.")
@@ -62,52 +101,68 @@ def _export(
 @click.option("--conductivity", type=click.Choice(CONDUCTIVITIES), help="[default: g2]")
 @click.option("--grid", type=options.Numbers(), metavar="N|HxW", help="Describe a grid; detect nothing.")
 @click.option("--point-size", default=8.0, show_default=True, help="Size of the grid's points.")
-def kaze(where: dict[str, Any], size: Any, grid: Any, point_size: float, **chosen: Any) -> None:
+def kaze(grid: Pair | None, point_size: float, **rest: Any) -> _Extractor:
     """KAZE keypoints and descriptors: a row for each keypoint."""
+    keywords = options.given(**rest)
 
     def measure(image: Array) -> Arrays:
         points = None if grid is None else pfdp.Keypoints.grid(image.shape, grid, point_size)
-        found = pfdp.kaze(image, points=points, workers=1, **options.given(**chosen))
-        fields = {name: getattr(found, name) for name in ("size", "angle", "response")}
-        return {"x": found.xy[:, 0], "y": found.xy[:, 1], **fields, "descriptors": found.descriptors}
+        found = pfdp.kaze(image, points=points, workers=1, **keywords)
+        return {
+            "x": found.xy[:, 0],
+            "y": found.xy[:, 1],
+            "size": found.size,
+            "angle": found.angle,
+            "response": found.response,
+            "descriptors": found.descriptors,
+        }
 
-    _export(measure, True, size, arguments.pair(grid or 1, "grid"), **where)
+    least_shape = (1, 1) if grid is None else arguments.pair(grid, "grid")
+    return _Extractor(measure=measure, gray=True, least_shape=least_shape)
 
 
-@_kind
+@_feature_command
 @click.option("--points", type=options.Numbers(), help="One number, or one for each radius.  [default: 8]")
-@click.option("--radius", type=options.Numbers(float), help="One or more.  [default: 1]")
-@click.option("--method", type=click.Choice(METHODS[:-1]), help="[default: uniform]")
+@click.option("--radius", type=options.Numbers(whole=False), help="One or more.  [default: 1]")
+@click.option("--method", type=click.Choice(CODE_METHODS), help="[default: uniform]")
 @click.option("--grid", type=options.Numbers(), metavar="N|HxW", default="1", help="Cells.  [default: 1]")
 @click.option("--square", is_flag=True, help="The 3x3 code.")
 @click.option("--normalize", is_flag=True, help="Shares in place of counts.")
 @click.option("--colour", "--color", is_flag=True, help="One histogram for each of red, green and blue.")
-def lbp(where: dict[str, Any], size: Any, colour: bool, **chosen: Any) -> None:
+def lbp(colour: bool, **rest: Any) -> _Extractor:
     """LBP histograms: a row for each image."""
+    keywords = options.given(**rest)
 
     def measure(image: Array) -> Arrays:
-        return {"histogram": pfdp.lbp_histogram(image, workers=1, **options.given(**chosen))[None]}
+        histogram = pfdp.lbp_histogram(image, workers=1, **keywords)
+        return {"histogram": histogram[np.newaxis]}
 
-    _export(measure, not colour, size, arguments.pair(chosen["grid"], "grid"), **where)
+    return _Extractor(measure=measure, gray=not colour, least_shape=arguments.pair(keywords["grid"], "grid"))
 
 
-@_kind
+@_feature_command
 @click.option("--patches", required=True, type=click.Path(exists=True), help="A folder of patches.")
 @options.window
 @options.region("the whole image")
-def matches(where: dict[str, Any], size: Any, patches: str, **chosen: Any) -> None:
+def matches(patches: str, **rest: Any) -> _Extractor:
     """Match counts: a row for each image."""
-    named, chosen = read_patches(patches), options.given(**chosen)
-    templates = pfdp.Templates.from_patches(list(named.values()))
+    keywords = options.given(**rest)
+    patch_by_name = read_patches(patches)
+    templates = pfdp.Templates.from_patches(list(patch_by_name.values()))
 
     def measure(image: Array) -> Arrays:
-        return {"counts": pfdp.count_matches(image, templates, workers=1, **chosen)[None]}
+        counts = pfdp.count_matches(image, templates, workers=1, **keywords)
+        return {"counts": counts[np.newaxis]}
 
-    least = (
-        arguments.box(chosen["roi"], "roi")[2:]
-        if "roi" in chosen
-        else arguments.pair(chosen.get("window", 2), "window")
+    if "roi" in keywords:
+        _, _, bottom, right = arguments.box(keywords["roi"], "roi")
+        least_shape = (bottom, right)
+    else:
+        least_shape = arguments.pair(keywords.get("window", _DEFAULT_WINDOW), "window")
+    return _Extractor(
+        measure=measure,
+        gray=False,
+        least_shape=least_shape,
+        headings=[f"count_{name}" for name in patch_by_name],
+        depends_on=repr(templates),
     )
-    where["job"] += repr(templates)  # the patches may have been edited
-    headings = [f"count_{name}" for name in named]
-    _export(measure, False, size, least, **where, headings=headings)

@@ -1,6 +1,7 @@
 """`pfdp fit`."""
 
 import sys
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -8,31 +9,55 @@ from typing import Any
 import click
 
 from pfdp.cli import options
-from pfdp.cli.jobs import output
+from pfdp.cli.destinations import require_model_destination
 from pfdp.cli.jobs.journal import resume_folder
-from pfdp.cli.recipes import make_recipe, recipe_options
-from pfdp.recipes.registry import recipes
+from pfdp.cli.jobs.result_rows import named_problem
+from pfdp.cli.recipe_commands import RecipeCommands
+from pfdp.cli.recipe_options import classifier_options, make_classifier
+from pfdp.cli.status import ExitStatus, status_after
+from pfdp.cli.terminal import tell
+from pfdp.recipes.registry import RecipeEntry
+
+_HELP = "Fit a recipe on DATA: a folder with a subfolder for each class, or a table of path, label and group."
+#: The files in which a classifier that fits networks keeps its finished epochs.
+_CHECKPOINTS = "*.checkpoint"
 
 
-@click.command(epilog=f"Recipes: {', '.join(recipes())}.")
-@click.argument("name", metavar="RECIPE")
-@click.argument("data", type=click.Path(exists=True))
-@click.option("--out", required=True, type=options.OUTPUT, help="The model file to write.")
-@recipe_options
-def fit(name: str, data: str, out: Path, label: str, **chosen: Any) -> None:
-    """Fit a recipe on DATA: a folder with a subfolder for each class, or a table of path, label and group."""
-    options.require_safe_output(out)
-    recipe = make_recipe(name, chosen)
+def _command_for(entry: RecipeEntry) -> click.Command:
+    @click.command(entry.name, help=f"{entry.summary}\n\n{_HELP}")
+    @options.data
+    @click.option("--out", required=True, type=options.OUTPUT, help="The model file to write.")
+    @options.label
+    @classifier_options(entry)
+    def command(data: str, out: Path, label: str, **keywords: Any) -> None:
+        sys.exit(_fit(entry, options.given(**keywords), data, label, out))
+
+    return command
+
+
+fit = RecipeCommands("fit", command_for=_command_for, help=_HELP, short_help="Fit a recipe on labelled data.")
+
+
+def _fit(entry: RecipeEntry, keywords: Mapping[str, Any], data: str, label: str, out: Path) -> ExitStatus:
+    require_model_destination(out)
+    classifier = make_classifier(entry, keywords)
     with ExitStack() as stack:
-        if "checkpoints" in recipe.get_params():
-            recipe.set_params(checkpoints=stack.enter_context(resume_folder(out, "*.checkpoint")))
-        problems = recipe.fit_data(data, label)
-        recipe.save(out)
-    about = recipe.model_.about
-    lines = [f"left out {output.located(one.name, one.problem)}" for one in problems]
-    lines += [f"left out the column {name!r}: {why}" for name, why in about.get("columns left out", {}).items()]
-    lines.append(f"{out}: fitted on {', '.join(f'{size} {label}' for label, size in about['fitted on'].items())}")
-    if measured := about.get("measured"):
-        lines.append("balanced accuracy {balanced_accuracy}, AUROC {auroc}, by {method}".format(**measured))
-    click.echo("\n".join(map(output.printable, lines)), err=True)
-    sys.exit(int(bool(problems)))
+        if classifier.fits_networks:
+            folder = stack.enter_context(resume_folder(out, kept=_CHECKPOINTS))
+            classifier.set_params(checkpoints=folder)
+        left_out = classifier.fit_data(data, label)
+        classifier.save(out)
+    for result in left_out:
+        tell(f"left out {named_problem(result)}")
+    _describe(classifier.model_.about, out)
+    return status_after(len(left_out))
+
+
+def _describe(about: Mapping[str, Any], out: Path) -> None:
+    for column, reason in about.get("columns left out", {}).items():
+        tell(f"left out the column {column!r}: {reason}")
+    sizes = ", ".join(f"{size} {label}" for label, size in about["fitted on"].items())
+    tell(f"{out}: fitted on {sizes}")
+    measured = about.get("measured")
+    if measured:
+        tell(f"balanced accuracy {measured['balanced_accuracy']}, AUROC {measured['auroc']}, by {measured['method']}")

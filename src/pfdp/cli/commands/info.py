@@ -31,6 +31,14 @@ def info() -> None:
         "python": f"{platform.python_version()} on {platform.system()} {platform.machine()}",
     }
     for library in _LIBRARIES:
-        rows[library] = next((found.version for found in metadata.distributions(name=library)), "not installed")
+        rows[library] = _version_of(library)
+    width = max(map(len, rows))
     for name, value in rows.items():
-        click.echo(f"{name:<16} {value}")
+        click.echo(f"{name:<{width}}  {value}")
+
+
+def _version_of(library: str) -> str:
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:
+        return "not installed"

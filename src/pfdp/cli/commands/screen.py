@@ -1,31 +1,54 @@
 """`pfdp screen`."""
 
+from __future__ import annotations
+
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pfdp.cli import options
-from pfdp.cli.jobs import output
-from pfdp.cli.jobs.job import run
+from pfdp.cli.destinations import checked_extension, require_separate
+from pfdp.cli.jobs.result_rows import WRITERS, RowWriter, TableWriter
+from pfdp.cli.jobs.runner import RunOptions
+from pfdp.cli.jobs.screening import ScreeningJob, run_screening
 from pfdp.models.loading import load_model
-from pfdp.recipes.throat.rule import paper_rule
+
+if TYPE_CHECKING:
+    from pfdp.models.base import ScreeningModel
+    from pfdp.models.result import Result
+
+_DEFAULT_MODEL = "throat"
 
 
-@click.command()
+def _names(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str] | None:
+    if text is None:
+        return None
+    return [name.strip() for name in text.split(",")]
+
+
+@click.command(short_help="Screen images or patients with a model.")
 @options.paths
-@click.option("--model", "model_name", metavar="NAME|FILE", help="A bundled or saved model.  [default: throat]")
+@click.option(
+    "--model", "model_name", metavar="NAME|FILE", help=f"A bundled or saved model.  [default: {_DEFAULT_MODEL}]"
+)
 @click.option("--patches", type=click.Path(exists=True), help="A folder of exudate patches, for the paper's rule.")
 @options.window
 @options.region("20,20,160,160 of 256x256")
-@click.option("--templates", metavar="NAME,...", help="Patches to use, by file name less its extension.")
+@click.option(
+    "--templates",
+    "chosen",
+    metavar="NAME,...",
+    callback=_names,
+    help="Patches to use, by file name less its extension.",
+)
 @click.option("--min-count", type=options.Numbers(), help="Matches that a template needs.  [default: 1]")
 @click.option("--at-least", type=int, help="Templates that must reach that count.  [default: 1]")
 @click.option("--save-model", type=options.OUTPUT, help="Also save the model, for --model.")
 @click.option("--out", type=options.OUTPUT, help="Write results to a .csv or .jsonl file.")
-@click.option("--format", "style", type=click.Choice(list(output.WRITERS)), help="Format of the results.")
+@click.option("--format", "format_name", type=click.Choice(list(WRITERS)), help="Format of the results.")
 @options.report
 @options.resume
 @options.workers
@@ -34,33 +57,45 @@ def screen(
     paths: Sequence[str],
     model_name: str | None,
     patches: str | None,
-    templates: str | None,
     save_model: Path | None,
     out: Path | None,
-    style: str | None,
+    format_name: str | None,
     report: Path | None,
     resume: bool,
     workers: int | None,
     scheduler: str | None,
-    **rule: Any,
+    **rule_options: Any,
 ) -> None:
     """Screen the images in files and nested folders, or those that one table lists."""
-    rule = options.given(chosen=templates and [name.strip() for name in templates.split(",")], **rule)
+    rule_options = options.given(**rule_options)
     if patches and model_name:
         raise click.UsageError("give --model or --patches, not both")
-    if rule and patches is None:
+    if rule_options and not patches:
         raise click.UsageError("a model holds its own rule; the rule's options go with --patches")
-    style = style or (options.ending(out, "--out", ["csv", "jsonl"]) if out else "table")
     if resume and not out:
         raise click.UsageError("--resume goes with --out")
-    options.require_separate([out, report, save_model], [*paths, model_name])
+    writer = _writer_for(format_name, out)
+    require_separate([out, report, save_model], [*paths, model_name])
     if save_model:
-        options.ending(save_model, "--save-model", ["json"])
-    model: Any = paper_rule(patches, **rule) if patches else load_model(model_name or "throat")
-    patients = [patient for path in paths for patient in model.patients(path)] if model.per_patient else []
-    sources = patients.copy if model.per_patient else options.images_in(paths)
+        checked_extension(save_model, "--save-model", ["json"])
+
+    model = _paper_rule(patches, rule_options) if patches else load_model(model_name or _DEFAULT_MODEL)
+    job = ScreeningJob(model, model.cases_in(paths))
     if save_model:
         model.save(save_model)
-    sys.exit(
-        run(model, sources, out=out, style=style, report=report, workers=workers, scheduler=scheduler, resume=resume)
-    )
+    run_options = RunOptions(out=out, resume=resume, workers=workers, scheduler=scheduler)
+    sys.exit(run_screening(job, run_options, writer=writer, report=report))
+
+
+def _writer_for(format_name: str | None, out: Path | None) -> type[RowWriter]:
+    if format_name:
+        return WRITERS[format_name]
+    if out:
+        return WRITERS[checked_extension(out, "--out", ["csv", "jsonl"])]
+    return TableWriter
+
+
+def _paper_rule(patches: str, rule_options: Mapping[str, Any]) -> ScreeningModel[Result]:
+    from pfdp.recipes.throat.rule import paper_rule  # most runs need nothing of the recipes
+
+    return paper_rule(patches, **rule_options)

@@ -4,17 +4,25 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, tee
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeAlias
 
 from pfdp.atomic import DRAFTS
 from pfdp.io.images.reading import Masked
+from pfdp.io.tables.patients import Patient
 
-R = TypeVar("R")
+#: What tells whether a case has changed, as plain JSON.
+Stamp: TypeAlias = list[Any]
+
 JOURNAL = "results.journal"
+#: The most work that a kill loses, in seconds. A flush for every outcome would slow a job of small photos.
+_FLUSH_INTERVAL = 0.5
+#: Far more than a header holds. It keeps a stray file from being read whole.
+_LONGEST_HEADER = 1000
+#: Results are medical data, so only their owner may open the folder.
+_PRIVATE = 0o700
 
 
 @contextmanager
@@ -22,87 +30,89 @@ def resume_folder(out: Path, kept: str = JOURNAL) -> Iterator[Path]:
     """`OUT.resume`. The files in it that match `kept` stay until the block ends without an error."""
     folder = out.with_name(f"{out.name}.resume")
     try:
-        folder.mkdir(mode=0o700, exist_ok=True)
+        folder.mkdir(mode=_PRIVATE, exist_ok=True)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(out)) from None
-    spent = [DRAFTS]  # left by a kill
     try:
         yield folder
-        spent.append(kept)
+        _remove(folder, kept)
     finally:
-        for file in [file for pattern in spent for file in folder.glob(pattern)]:
-            file.unlink(missing_ok=True)
-        with suppress(OSError):
+        _remove(folder, DRAFTS)  # left by a kill
+        with suppress(OSError):  # it still holds work to resume
             folder.rmdir()
 
 
-class Journal:
-    """A line for the job, then each result after a line with the size and time of the files behind it."""
+def _remove(folder: Path, pattern: str) -> None:
+    for file in list(folder.glob(pattern)):
+        file.unlink(missing_ok=True)
 
-    def __init__(self, folder: Path, job: str, resume: bool) -> None:
-        """`job` differs between jobs that would give one file different results."""
-        self._path, self._head = folder / JOURNAL, b"%08x\n" % zlib.crc32(ascii(job).encode())
-        self._resume, self.reused = resume, 0
-        if resume and self._path.exists():
-            with self._path.open("rb") as file:
-                head = file.readline(1000)
-            if head != self._head and head.endswith(b"\n"):
+
+def stamp_of(case: Any) -> Stamp:
+    """The size and time of each file behind a case, and the data that it holds itself."""
+    if isinstance(case, Masked):
+        return [stamp_of(case.image), stamp_of(case.mask)]
+    if isinstance(case, Patient):
+        return [case.name, repr(case.clinical), *map(stamp_of, case.frames)]
+    try:
+        status = os.stat(case)
+    except (OSError, ValueError):
+        return [case]
+    return [case, status.st_size, status.st_mtime_ns]
+
+
+class Journal:
+    """A header for the job, then an entry for each outcome: a line with its stamp, size and checksum, and its bytes.
+
+    First `read` and `keep` the entries that still hold, then `drop_the_rest`, then `add` new ones.
+    """
+
+    def __init__(self, file: IO[bytes]) -> None:
+        """`file` stands at the first entry."""
+        self._file = file
+        self._kept_size = file.tell()
+        self._next_flush = 0.0
+
+    def read(self, stamp: Stamp) -> bytes | None:
+        """The next entry. None if there is none, or it is cut short, damaged or about other files."""
+        try:
+            kept_stamp, size, checksum = json.loads(self._file.readline())
+            if kept_stamp != stamp:
+                return None
+            packed = self._file.read(size)
+        except (ValueError, TypeError):
+            return None
+        is_whole = len(packed) == size and zlib.crc32(packed) == checksum
+        return packed if is_whole else None
+
+    def keep(self) -> None:
+        """Keep the entry that was just read."""
+        self._kept_size = self._file.tell()
+
+    def drop_the_rest(self) -> None:
+        self._file.seek(self._kept_size)
+        self._file.truncate()
+
+    def add(self, stamp: Stamp, packed: bytes) -> None:
+        line = json.dumps([stamp, len(packed), zlib.crc32(packed)])
+        self._file.writelines([line.encode(), b"\n", packed])
+        if time.monotonic() > self._next_flush:
+            self._file.flush()
+            self._next_flush = time.monotonic() + _FLUSH_INTERVAL
+
+
+@contextmanager
+def open_journal(folder: Path, identity: str, *, resume: bool) -> Iterator[Journal]:
+    """The journal of the job with this identity. It starts empty unless `resume` is set."""
+    header = b"%08x\n" % zlib.crc32(ascii(identity).encode())
+    with (folder / JOURNAL).open("a+b") as file:
+        file.seek(0)
+        found = file.readline(_LONGEST_HEADER) if resume else b""
+        if found != header:
+            if found.endswith(b"\n"):  # otherwise the job was stopped before it had written its header
                 raise ValueError(
                     f"{folder} is from a job with another model or other options; run without --resume to start again"
                 )
-
-    def results(
-        self,
-        sources: Iterable[Any],
-        work: Callable[[Iterable[Any]], Iterable[R]],
-        pack: Callable[[R], bytes],
-        unpack: Callable[[bytes], R],
-        failed: Callable[[R], bool],
-    ) -> Iterator[R]:
-        """The kept results as far as their files are still the same, in the same order; then new ones.
-
-        A failure is tried again, since its cause may have passed: a missing extra, a share that was offline.
-        """
-        marked: Iterator[tuple[Any, Any]] = ((source, _mark(source)) for source in sources)
-        with self._path.open("a+b") as file:
             file.seek(0)
-            kept = len(self._head) if self._resume and file.readline(1000) == self._head else 0
-            for source, mark in marked if kept else ():
-                packed = _entry(file, mark)
-                if packed is None or (failed(result := unpack(packed)) and [*map(pack, work([source]))] != [packed]):
-                    marked = chain([(source, mark)], marked)
-                    break
-                kept, self.reused = file.tell(), self.reused + 1
-                yield result
-            file.truncate(kept)
-            file.write(b"" if kept else self._head)
-            ahead, behind = tee(marked)
-            due = 0.0
-            for (_, mark), result in zip(behind, work(source for source, _ in ahead), strict=True):
-                packed = pack(result)
-                file.writelines([json.dumps([mark, len(packed), zlib.crc32(packed)]).encode(), b"\n", packed])
-                if time.monotonic() > due:
-                    file.flush()
-                    due = time.monotonic() + 0.5
-                yield result
-
-
-def _entry(file: IO[bytes], mark: Any) -> bytes | None:
-    """None for an entry that was cut short or damaged, or is about other files."""
-    with suppress(ValueError, TypeError):
-        found, size, check = json.loads(file.readline())
-        if found == mark and len(packed := file.read(size)) == size and zlib.crc32(packed) == check:
-            return packed
-    return None
-
-
-def _mark(source: Any) -> list[Any]:
-    if isinstance(source, Masked):
-        return [_mark(source.image), _mark(source.mask)]
-    if hasattr(source, "frames"):
-        return [source.name, repr(source.clinical), *map(_mark, source.frames)]
-    try:
-        status = os.stat(source)
-    except (OSError, ValueError):
-        return [source]
-    return [source, status.st_size, status.st_mtime_ns]
+            file.truncate()
+            file.write(header)
+        yield Journal(file)

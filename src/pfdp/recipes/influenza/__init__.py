@@ -1,6 +1,6 @@
 """One answer for each patient from throat frames and symptoms."""
 
-from pfdp.recipes.registry import FINDER, WEIGHTS, Option, RecipeEntry
+from pfdp.recipes.registry import FINDER, RATE_LIMITS, WEIGHTS, Option, RecipeEntry
 
 ENTRIES = [
     RecipeEntry(
@@ -13,7 +13,12 @@ ENTRIES = [
             Option(name="backbone", metavar="NAME", help="A timm model."),
             WEIGHTS,
             Option(name="ignore", type=list, metavar="COLUMN,...", help="Columns to leave out."),
-            Option(name="specificity", type=float, help="The operating point, in place of --sensitivity."),
+            Option(
+                name="specificity",
+                type=float,
+                limits=RATE_LIMITS,
+                help="The operating point, in place of --sensitivity.",
+            ),
             Option(name="views", type=int, help="The most frames to keep of a patient.  [default: 5]"),
             Option(name="epochs", type=int, help="Passes over the photos for each network."),
             Option(name="inner_folds", type=int, help="The folds that are stacked and averaged.  [default: 5]"),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,58 +16,104 @@ from pfdp.learn.backbone import Backbone
 from pfdp.models.patient.model import PatientModel
 from pfdp.recipes.influenza.multiview import MultiView, pool_views
 
-_RECTIFIERS = {"relu", "relu_", "relu6", "hardtanh", "hardswish", "silu", "gelu"}
+#: As the activations of timm's networks call them.
+_RECTIFIERS = frozenset(
+    [
+        torch.relu,
+        torch.relu_,
+        Tensor.relu,
+        Tensor.relu_,
+        nn.functional.relu,
+        nn.functional.relu6,
+        nn.functional.hardtanh,
+        nn.functional.hardswish,
+        nn.functional.silu,
+        nn.functional.gelu,
+    ]
+)
+#: This quantile of the heat is drawn at full strength, so that a few extreme pixels do not dim the rest.
+_FULL_STRENGTH = 0.995
+#: Keeps a gradient that is zero everywhere from a division by zero.
+_TINY = 1e-30
 
 
 class _Guided(TorchFunctionMode):
     """Lets only positive gradients back through each rectifier, and only where its output is positive."""
 
     def __torch_function__(self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None) -> Any:
-        out = func(*args, **(kwargs or {}))
-        if getattr(func, "__name__", "") in _RECTIFIERS and out.requires_grad:
-            active = out > 0
-            out.register_hook(lambda gradient: gradient.clamp(min=0) * active)
-        return out
+        output = func(*args, **(kwargs or {}))
+        if func in _RECTIFIERS and output.requires_grad:
+            active = output > 0
+            output.register_hook(lambda gradient: gradient.clamp(min=0) * active)
+        return output
 
 
 class HeatMapper:
     """Explains the multi-view networks of a model, which are rebuilt from the weights in their graphs."""
 
     def __init__(self, model: PatientModel) -> None:
-        recorded, self.networks = model.about["network"], []
+        """Raises `ValueError` for networks that the method does not suit."""
+        self.networks = []
         for fold in model.folds:
-            shape = recorded["sizes"][0], recorded["pooling"], recorded["contrast"]
-            network = MultiView(Backbone(recorded["architecture"], blank=True), *shape)
-            tensors = onnx.load_from_string(fold.images[0].graph).graph.initializer  # type: ignore[attr-defined]
-            known = network.state_dict()
-            known.update(
-                {one.name: torch.tensor(onnx.numpy_helper.to_array(one)) for one in tensors if one.name in known}
-            )
-            network.load_state_dict(known)
-            self.networks.append(network.eval().requires_grad_(False))
+            exported: Any = fold.images[0]
+            self.networks.append(_rebuilt(model.about["network"], exported.graph))
+        _require_feature_maps(self.networks[0])
 
     def __call__(self, views: Sequence[Array], positive: bool) -> Array:
         """(views, H, W) from 0 to 1: the pixels that speak for the class, in the mean over the folds."""
-        heat = np.mean([guided_grad_cam(network, np.array(views), positive) for network in self.networks], axis=0)
-        return np.asarray(heat / (np.quantile(heat, 0.995) or 1)).clip(0, 1)
+        pixels = np.array(views)
+        heat: Array = np.mean([guided_grad_cam(network, pixels, positive) for network in self.networks], axis=0)
+        full_strength = np.quantile(heat, _FULL_STRENGTH)
+        if full_strength > 0:
+            heat = heat / full_strength
+        return heat.clip(0, 1)
+
+
+def _rebuilt(design: Mapping[str, Any], graph: bytes) -> MultiView:
+    backbone = Backbone(design["architecture"], blank=True)
+    network = MultiView(backbone, design["sizes"][0], design["pooling"], design["contrast"])
+    weights = network.state_dict()
+    for tensor in onnx.load_from_string(graph).graph.initializer:
+        if tensor.name in weights:
+            weights[tensor.name] = torch.tensor(onnx.numpy_helper.to_array(tensor))
+    network.load_state_dict(weights)
+    return network.eval().requires_grad_(False)
+
+
+def _require_feature_maps(network: MultiView) -> None:
+    """A transformer gives (N, tokens, width), where Grad-CAM needs (N, channels, H, W)."""
+    side = max(network.sizes)
+    if _feature_maps(network, torch.zeros(1, side, side, 3)).ndim != 4:
+        raise ValueError("they need a convolutional backbone")
+
+
+def _feature_maps(network: MultiView, images: Tensor) -> Tensor:
+    maps: Tensor = network.backbone.net.forward_features(network.prepared(images, max(network.sizes)))
+    return maps
+
+
+def _class_logit(network: MultiView, maps: Tensor, positive: bool) -> Tensor:
+    """Of one patient, from the feature maps of all the views."""
+    features = network.backbone.net.forward_head(maps).unsqueeze(0)
+    present = torch.ones(1, len(maps), dtype=torch.bool)
+    logit: Tensor = network.head(pool_views(features, present, network.pooling)).sum()
+    return logit if positive else -logit
 
 
 def guided_grad_cam(network: MultiView, views: Array, positive: bool) -> Array:
-    def towards_the_class(images: Tensor) -> tuple[Tensor, Tensor]:
-        maps = network.backbone.net.forward_features(network.prepared(images, max(network.sizes)))
-        if maps.ndim != 4:
-            raise ValueError("heat maps need a convolutional backbone")
-        features = network.backbone.net.forward_head(maps)[None]
-        logit = network.head(pool_views(features, torch.ones(1, len(views), dtype=torch.bool), network.pooling))
-        return (logit if positive else -logit).sum(), maps
-
+    """(views, H, W): Grad-CAM's coarse map, times the fine one of guided backpropagation."""
     images = torch.tensor(views, dtype=torch.float32, requires_grad=True)
-    logit, maps = towards_the_class(images)
-    weights = torch.autograd.grad(logit, maps)[0].mean(dim=(2, 3), keepdim=True)
-    coarse = nn.functional.interpolate(
-        (weights * maps).sum(dim=1, keepdim=True).relu(), views.shape[1:3], mode="bilinear"
-    )
+
+    maps = _feature_maps(network, images)
+    [map_gradients] = torch.autograd.grad(_class_logit(network, maps, positive), maps)
+    channel_weights = map_gradients.mean(dim=(2, 3), keepdim=True)
+    activation = (channel_weights * maps).sum(dim=1, keepdim=True).relu()
+    coarse = nn.functional.interpolate(activation, views.shape[1:3], mode="bilinear")[:, 0]
+
     with _Guided():
-        logit, _ = towards_the_class(images)
-    fine = torch.autograd.grad(logit, images)[0].abs().amax(dim=3)
-    return np.asarray((coarse[:, 0] * fine / (fine.mean() + 1e-30)).detach().numpy())
+        logit = _class_logit(network, _feature_maps(network, images), positive)
+    [pixel_gradients] = torch.autograd.grad(logit, images)
+    fine = pixel_gradients.abs().amax(dim=3)
+
+    heat = coarse * fine / (fine.mean() + _TINY)
+    return np.asarray(heat.detach().numpy())

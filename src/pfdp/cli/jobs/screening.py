@@ -1,0 +1,102 @@
+"""The job of `pfdp screen`: a result for each case, written as rows and as a report."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pfdp.atomic import replacing
+from pfdp.cli.jobs.journal import resume_folder
+from pfdp.cli.jobs.result_rows import RowWriter, TableWriter, json_line
+from pfdp.cli.jobs.runner import RunOptions, running
+from pfdp.cli.status import ExitStatus
+from pfdp.cli.terminal import tell
+from pfdp.models.file import fingerprint
+from pfdp.models.result import Result
+from pfdp.runtime import pool
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from pfdp.models.base import Case, ScreeningModel
+
+
+@dataclass(frozen=True)
+class ScreeningJob:
+    model: ScreeningModel[Result]
+    list_cases: Callable[[], Iterable[Case]]
+
+    def identity(self) -> str:
+        return fingerprint(self.model)
+
+    def cases(self) -> Iterable[Case]:
+        return self.list_cases()
+
+    def work(self, cases: Iterable[Case], workers: int | None, executor: Executor | None) -> Iterator[Result]:
+        return self.model.iter_screen(cases, workers=workers, executor=executor)
+
+    def has_problem(self, outcome: Result) -> bool:
+        return outcome.problem is not None
+
+    def pack(self, outcome: Result) -> bytes:
+        return json_line(outcome).encode()
+
+    def unpack(self, packed: bytes) -> Result:
+        return self.model.result_from_json(json.loads(packed))
+
+
+class _Tally:
+    def __init__(self, classes: Sequence[str]) -> None:
+        self._classes = classes
+        #: None counts the results with a problem.
+        self._labels: Counter[str | None] = Counter()
+        self._uncertain = 0
+
+    def add(self, result: Result) -> None:
+        self._labels[result.label] += 1
+        if result.uncertain:
+            self._uncertain += 1
+
+    def summary(self, reused: int) -> str:
+        text = f"{self._labels.total()} screened"
+        if reused:
+            text += f" ({reused} before the interruption)"
+        verdicts = ", ".join(f"{self._labels[label]} {label}" for label in self._classes)
+        text += f": {verdicts}, {self._labels[None]} with a problem"
+        if self._uncertain:
+            text += f"; {self._uncertain} of the verdicts uncertain"
+        return text
+
+
+def run_screening(
+    job: ScreeningJob, options: RunOptions, *, writer: type[RowWriter] = TableWriter, report: Path | None = None
+) -> ExitStatus:
+    tally = _Tally(job.model.classes)
+    with ExitStack() as stack:
+        page = None
+        if report:
+            drafts = stack.enter_context(resume_folder(report))  # where the next run finds what a kill leaves
+            page = stack.enter_context(replacing(report, drafts=drafts))
+        run = stack.enter_context(running(job, options))
+        rows = writer(run.file, job.model)
+
+        def written() -> Iterator[tuple[Case, Result]]:
+            for case, result in run.outcomes():
+                rows.write(result)
+                tally.add(result)
+                yield case, result
+
+        if page:
+            from pfdp.cli.reports.screening import write_screening
+
+            write_screening(page, job.model, written(), pool.thread_count(options.workers))
+        else:
+            for _ in written():
+                pass
+    tell(tally.summary(run.reused))
+    return run.status
