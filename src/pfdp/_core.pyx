@@ -2,6 +2,9 @@
 
 Entries trust their arguments: the functions in pfdp.kernels check and allocate.
 Each `cdef api` function needs no GIL and can be called from C or Numba.
+
+The files share one namespace. So each constant starts with its subject, and each file's heading has a "Uses:" line
+that names the others it draws on, apart from simd and system. A file comes after those that it uses.
 """
 
 include "core/support/simd.pxi"
@@ -17,6 +20,7 @@ include "core/support/tally.pxi"
 include "core/ranges/match_bits.pxi"
 include "core/ranges/match.pxi"
 include "core/ranges/match_zones.pxi"
+include "core/ranges/opponents.pxi"
 include "core/ranges/contrast.pxi"
 include "core/screening/quality.pxi"
 include "core/filters/resize_taps.pxi"
@@ -38,6 +42,7 @@ include "core/kaze/fed.pxi"
 include "core/kaze/diffusion.pxi"
 include "core/kaze/hessian.pxi"
 include "core/kaze/extrema.pxi"
+include "core/kaze/orientation.pxi"
 include "core/kaze/descriptor.pxi"
 include "core/kaze/kaze.pxi"
 include "core/filters/frangi.pxi"

@@ -1,7 +1,7 @@
 # Antialiased bicubic resizing of uint8 images, in integers, a band of LANES output rows at a time.
 # A band is resized downwards and then transposed, so that resizing across is the same loop on whole vectors,
 # whatever the number of channels.
-# Uses: simd, scratch, views, team, planes, resize_taps, resize_sums.
+# Uses: scratch, views, team, planes, resize_taps, resize_sums.
 
 cdef enum:
     RESIZE_STRIP_BYTES = 65536  # of the input rows that one output row weighs: a part of the second-level cache
@@ -16,14 +16,15 @@ cdef struct RowLayout:
     Py_ssize_t col_step, channel_step, origin  # where a value lies among the runs, laid `run_pitch` apart
 
 
-cdef struct Resizing:
+cdef struct ResizeJob:
     View image, out
     Taps down, across
     RowLayout layout
 
 
 cdef RowLayout row_layout(const View* image) noexcept nogil:
-    cdef Py_ssize_t along = (image.cols - 1) * image.col_stride, deep = (image.channels - 1) * image.channel_stride
+    cdef Py_ssize_t along = (image.cols - 1) * image.col_stride
+    cdef Py_ssize_t deep = (image.channels - 1) * image.channel_stride
     cdef bint planar = llabs(deep) >= RESIZE_WIDEST_PIXEL
     cdef RowLayout layout
     if planar:
@@ -38,7 +39,9 @@ cdef RowLayout row_layout(const View* image) noexcept nogil:
     layout.packed = llabs(image.col_stride) > RESIZE_WIDEST_PIXEL or layout.run_size < LANES
     if layout.packed:
         layout.run_size = layout.run_pitch = round_up(image.cols * image.channels, LANES)
-        layout.runs, layout.col_step, layout.channel_step = 1, image.channels, 1
+        layout.runs = 1
+        layout.col_step = image.channels
+        layout.channel_step = 1
         layout.run_start = layout.origin = 0
     return layout
 
@@ -62,33 +65,35 @@ cdef inline void copy_pixels(
 
 
 cdef void resize_down(
-    const Resizing* job, Py_ssize_t row, const uint8_t* source, const Py_ssize_t* row_offsets,
+    const ResizeJob* job, Py_ssize_t row, const uint8_t* source, const Py_ssize_t* row_offsets,
     Py_ssize_t start, Py_ssize_t stop, uint8_t* out,
 ) noexcept nogil:
     """The bytes from `start` to `stop` of one run, for one output row. It fetches what the next row adds."""
-    cdef Filter own = job.down.filters[row], following = job.down.filters[min(row + 1, job.out.rows - 1)]
-    cdef const Py_ssize_t* offsets = row_offsets + own.first
+    cdef Filter filter = job.down.filters[row]
+    cdef Filter following = job.down.filters[min(row + 1, job.out.rows - 1)]
+    cdef const Py_ssize_t* offsets = row_offsets + filter.first
     cdef Py_ssize_t at = start, line, tap
     while at + SUMS_AT_ONCE * LANES <= stop:
-        for tap in range(own.count, following.first + following.count - own.first):
+        for tap in range(filter.count, following.first + following.count - filter.first):
             for line in range(0, SUMS_AT_ONCE * LANES, 64):
                 prefetch(source + offsets[tap] + at + line)
-        apply_filter(&own, source + at, offsets, SUMS_AT_ONCE, LANES, out + at)
+        apply_filter(&filter, source + at, offsets, SUMS_AT_ONCE, LANES, out + at)
         at += SUMS_AT_ONCE * LANES
     while at < stop:
         at = min(at, job.layout.run_size - LANES)  # the last vector overlaps the one before it
-        apply_filter(&own, source + at, offsets, 1, 0, out + at)
+        apply_filter(&filter, source + at, offsets, 1, 0, out + at)
         at += LANES
 
 
 cdef void resize_strips(
-    const Resizing* job, Py_ssize_t top, Py_ssize_t bottom, const Py_ssize_t* row_offsets, Py_ssize_t pitch,
+    const ResizeJob* job, Py_ssize_t top, Py_ssize_t bottom, const Py_ssize_t* row_offsets, Py_ssize_t pitch,
     uint8_t* out,
 ) noexcept nogil:
     """A band's rows at the input's width. Four output rows read each input row, so a strip at a time stays cached."""
     cdef RowLayout layout = job.layout
     cdef Py_ssize_t strips = layout.run_size * job.down.most // RESIZE_STRIP_BYTES + 1
-    cdef Py_ssize_t width = round_up(layout.run_size // strips + 1, SUMS_AT_ONCE * 64), run, strip, row
+    cdef Py_ssize_t width = round_up(layout.run_size // strips + 1, SUMS_AT_ONCE * 64)
+    cdef Py_ssize_t run, strip, row
     cdef const uint8_t* source
     for run in range(layout.runs):
         source = job.image.data + layout.run_start + run * job.image.channel_stride
@@ -99,11 +104,12 @@ cdef void resize_strips(
 
 
 cdef Py_ssize_t pack_rows(
-    const Resizing* job, Py_ssize_t row, Py_ssize_t packed, const Py_ssize_t* row_offsets, uint8_t* ring
+    const ResizeJob* job, Py_ssize_t row, Py_ssize_t packed, const Py_ssize_t* row_offsets, uint8_t* ring
 ) noexcept nogil:
     """Copy the input rows that an output row weighs, from `packed` on. Returns where the next call starts."""
     cdef View image = job.image
-    cdef Py_ssize_t stop = min(job.down.filters[row].first + job.down.filters[row].count, image.rows), index
+    cdef Py_ssize_t stop = min(job.down.filters[row].first + job.down.filters[row].count, image.rows)
+    cdef Py_ssize_t index
     for index in range(max(packed, job.down.filters[row].first), stop):
         copy_pixels(image.data + index * image.row_stride, image.col_stride, image.channel_stride,
                     ring + row_offsets[index], image.channels, 1, image.cols, image.channels)
@@ -111,18 +117,18 @@ cdef Py_ssize_t pack_rows(
 
 
 cdef void resize_across(
-    const Resizing* job, const uint8_t* columns, const Py_ssize_t* col_offsets, uint8_t* out
+    const ResizeJob* job, const uint8_t* columns, const Py_ssize_t* col_offsets, uint8_t* out
 ) noexcept nogil:
     """Each vector of `columns` and of `out` holds one byte of every row in the band."""
     cdef Py_ssize_t col, channel, channels = job.out.channels, channel_step = job.layout.channel_step * LANES
-    cdef Filter own
+    cdef Filter filter
     for col in range(job.out.cols):
-        own = job.across.filters[col]
+        filter = job.across.filters[col]
         if channels == SUMS_AT_ONCE:
-            apply_filter(&own, columns, col_offsets + own.first, SUMS_AT_ONCE, channel_step, out)
+            apply_filter(&filter, columns, col_offsets + filter.first, SUMS_AT_ONCE, channel_step, out)
         else:
             for channel in range(channels):
-                apply_filter(&own, columns + channel * channel_step, col_offsets + own.first, 1, 0,
+                apply_filter(&filter, columns + channel * channel_step, col_offsets + filter.first, 1, 0,
                              out + channel * LANES)
         out += channels * LANES
 
@@ -166,13 +172,14 @@ cdef void columns_to_rows(const uint8_t* columns, Py_ssize_t size, Py_ssize_t pi
 
 
 cdef int resize_bands(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-    cdef const Resizing* job = <Resizing*>argument
+    cdef const ResizeJob* job = <ResizeJob*>argument
     cdef View image = job.image, out = job.out
     cdef RowLayout layout = job.layout
     cdef Py_ssize_t in_size = layout.runs * layout.run_pitch, out_size = round_up(out.cols * out.channels, 16)
     # An odd number of cache lines, so that a band's rows do not compete for the same places in the cache.
     cdef Py_ssize_t pitch = round_up(max(in_size, out_size), 64) | 64
-    cdef Py_ssize_t ring_rows = min(job.down.most, image.rows), packed_rows = 0, band, top, bottom, row, index
+    cdef Py_ssize_t ring_rows = min(job.down.most, image.rows), packed_rows = 0
+    cdef Py_ssize_t band, top, bottom, row, index
     cdef Scratch scratch = Scratch(NULL, False)
     # One block for all three, which the allocator can hand out again without new page faults.
     cdef uint8_t* rows = <uint8_t*>take(&scratch, LANES * (pitch + in_size + out_size))
@@ -208,26 +215,29 @@ cdef int resize_bands(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcep
     return release(&scratch)
 
 
-cdef Resizing plan_resize(Scratch* scratch, View image, Region region, View out) noexcept nogil:
+cdef ResizeJob plan_resize(Scratch* scratch, View image, Region region, View out) noexcept nogil:
     """Rows are read whole, so the image is first cut to the columns that the taps reach."""
-    cdef Resizing job
+    cdef ResizeJob job
     cdef Py_ssize_t col, left, right
     job.down = take_taps(scratch, region.top, region.bottom, image.rows, out.rows)
     job.across = take_taps(scratch, region.left, region.right, image.cols, out.cols)
     if not scratch.failed:
-        left, right = job.across.filters[0].first, 0
+        left = job.across.filters[0].first
+        right = 0
         for col in range(out.cols):
             right = max(right, job.across.filters[col].first + job.across.filters[col].count)
             job.across.filters[col].first -= left
         crop(&image, 0, left, image.rows, right)
-    job.image, job.out, job.layout = image, out, row_layout(&image)
+    job.image = image
+    job.out = out
+    job.layout = row_layout(&image)
     return job
 
 
 cdef int resize_region(View image, Region region, View out) noexcept nogil:
     """Fill `out`, which may have any strides, from a region of `image`, on this thread."""
     cdef Scratch scratch = Scratch(NULL, False)
-    cdef Resizing job = plan_resize(&scratch, image, region, out)
+    cdef ResizeJob job = plan_resize(&scratch, image, region, out)
     scratch.failed = scratch.failed or resize_bands(&job, 0, (out.rows + LANES - 1) // LANES)
     return release(&scratch)
 
@@ -236,11 +246,11 @@ cdef inline Region whole_region(const View* image) noexcept nogil:
     return Region(0, 0, <float>image.rows, <float>image.cols)
 
 
-cdef int resize_item(Crew* crew, const void* options, Item item) noexcept nogil:
+cdef int resize_item(WorkQueue* queue, const void* options, Item item) noexcept nogil:
     cdef Region region = (<const Region*>options)[0] if options != NULL else whole_region(item.image)
     cdef Scratch scratch = Scratch(NULL, False)
-    cdef Resizing job = plan_resize(&scratch, item.image[0], region, item.out[0])
-    scratch.failed = scratch.failed or spread(crew, resize_bands, &job, (item.out.rows + LANES - 1) // LANES, 1)
+    cdef ResizeJob job = plan_resize(&scratch, item.image[0], region, item.out[0])
+    scratch.failed = scratch.failed or parallel_for(queue, resize_bands, &job, (item.out.rows + LANES - 1) // LANES, 1)
     return release(&scratch)
 
 

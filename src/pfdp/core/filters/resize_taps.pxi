@@ -1,6 +1,6 @@
 # The filters of antialiased bicubic resizing along one axis, in integers.
 # Where an image shrinks, an output weighs many inputs, and 8-bit weights serve at twice the speed of 16-bit ones.
-# Uses: scratch, maths.
+# Uses: scratch.
 
 cdef enum:
     TAPS_LEAST_SHIFT = 14  # a 16-bit weight stays under 2, so it has room for this many bits after the point
@@ -36,9 +36,10 @@ cdef inline float cubic(float distance) noexcept nogil:
     return near if distance < <float>1 else far
 
 
-cdef inline void round_weights(const double* running, int count, int32_t total, Activations weights) noexcept nogil:
+cdef inline void round_weights(const double* running, int count, int32_t total, Int16Out weights) noexcept nogil:
     """The running sums are rounded, not the weights, so that they add up to `total` and a flat image stays flat."""
-    cdef double gain = total / running[count], lift = (1 << TAPS_MOST_SHIFT) + 0.5  # keeps every sum positive
+    cdef double gain = total / running[count]
+    cdef double lift = (1 << TAPS_MOST_SHIFT) + 0.5  # keeps every sum positive
     cdef int tap
     for tap in range(count):
         weights[tap] = <int32_t>(running[tap + 1] * gain + lift) - <int32_t>(running[tap] * gain + lift)
@@ -63,7 +64,9 @@ cdef Taps take_taps(
     Scratch* scratch, double start, double stop, Py_ssize_t inputs, Py_ssize_t outputs
 ) noexcept nogil:
     """Filters that spread the inputs from `start` to `stop` over the outputs. At an edge, the kernel is cut short."""
-    cdef double step = (stop - start) / outputs, widening = min(max(step, 1.0), <double>inputs), centre
+    cdef double step = (stop - start) / outputs
+    cdef double widening = min(max(step, 1.0), <double>inputs)
+    cdef double centre
     cdef float narrowing = <float>(1 / widening), offset
     cdef Taps taps = Taps(<Filter*>take(scratch, outputs * sizeof(Filter)), <Py_ssize_t>(4 * widening) + 4)
     cdef int16_t* weights = <int16_t*>take(scratch, 2 * (outputs + 1) * taps.most)

@@ -1,9 +1,9 @@
 # Describes an RGB image as cells of 4x4 pixels, each with 16 numbers from 0 to 255 that change little with the light.
 # Channels 0 to 11: the strength of edges in each direction, clockwise from "lighter to the right".
 # Channels 12 to 15: lightness and redness beside the surroundings', edge strength, and redness itself.
-# Uses: simd, scratch, views, maths.
+# Uses: scratch.
 
-cdef enum:  # as in pfdp.features.finder.finder
+cdef enum:  # as in pfdp.features.finder.cells
     CELL_SIDE = 4
     CELL_CHANNELS = 16
     CELL_DIRECTIONS = 12
@@ -15,9 +15,11 @@ cdef enum:  # as in pfdp.features.finder.finder
 
 cdef extern from *:
     """
-    #define C30 .8660254f
-    static const float CELL_COSINES[16] = {1, C30, .5f, 0, -.5f, -C30, -1, -C30, -.5f, 0, .5f, C30};
-    static const float CELL_SINES[16] = {0, .5f, C30, 1, C30, .5f, 0, -.5f, -C30, -1, -C30, -.5f};
+    #define CELL_COS_30 .8660254f
+    static const float CELL_COSINES[16] = {1, CELL_COS_30, .5f, 0, -.5f, -CELL_COS_30,
+                                           -1, -CELL_COS_30, -.5f, 0, .5f, CELL_COS_30};
+    static const float CELL_SINES[16] = {0, .5f, CELL_COS_30, 1, CELL_COS_30, .5f,
+                                         0, -.5f, -CELL_COS_30, -1, -CELL_COS_30, -.5f};
     /* A gradient counts for the directions within 45 degrees of its own. Channel 14 takes its whole length. */
     static const float CELL_LENGTHS[16] = {-.707f, -.707f, -.707f, -.707f, -.707f, -.707f, -.707f, -.707f, -.707f,
                                            -.707f, -.707f, -.707f, 0, 0, 1, 0};
@@ -37,7 +39,7 @@ cdef struct Cells:
     Py_ssize_t rows, cols, channels
 
 
-cdef void light_and_redness(const uint8_t* pixels, Py_ssize_t size, Singles light, Singles redness) noexcept nogil:
+cdef void light_and_redness(const uint8_t* pixels, Py_ssize_t size, FloatOut light, FloatOut redness) noexcept nogil:
     cdef Py_ssize_t at
     cdef int16_t red, green, blue
     for at in range(size):
@@ -48,7 +50,7 @@ cdef void light_and_redness(const uint8_t* pixels, Py_ssize_t size, Singles ligh
 
 
 cdef void gradients(
-    const float* light, Py_ssize_t rows, Py_ssize_t cols, Singles across, Singles down, Singles length
+    const float* light, Py_ssize_t rows, Py_ssize_t cols, FloatOut across, FloatOut down, FloatOut length
 ) noexcept nogil:
     """Central differences, and 0 across an edge of the image."""
     cdef Py_ssize_t at, row, size = rows * cols
@@ -118,7 +120,7 @@ cdef inline Quad surroundings(
     return total * <float>(1 / 9.)
 
 
-cdef void normalise_cells(const float* cells, Py_ssize_t rows, Py_ssize_t cols, Singles out) noexcept nogil:
+cdef void normalise_cells(const float* cells, Py_ssize_t rows, Py_ssize_t cols, FloatOut out) noexcept nogil:
     """The squares of the final levels. Each gain spreads photos of mouths over most of 0 to 255."""
     cdef float around[4]
     cdef float light, gain, level
@@ -143,7 +145,7 @@ cdef void normalise_cells(const float* cells, Py_ssize_t rows, Py_ssize_t cols, 
             out += CELL_CHANNELS
 
 
-cdef void round_cells(const float* squares, Py_ssize_t size, Activations out) noexcept nogil:
+cdef void round_cells(const float* squares, Py_ssize_t size, Int16Out out) noexcept nogil:
     cdef Py_ssize_t at
     for at in range(size):
         out[at] = min(<int32_t>(sqrtf(squares[at]) + <float>0.5), 255)
@@ -170,7 +172,7 @@ cdef int describe_cells(const uint8_t* pixels, Cells out) noexcept nogil:
     return release(&scratch)
 
 
-cdef void mirror_cells(Cells cells, Activations out) noexcept nogil:
+cdef void mirror_cells(Cells cells, Int16Out out) noexcept nogil:
     """The cells of the image's mirror image, left to right."""
     cdef Py_ssize_t row, col, channel
     cdef const int16_t* cell

@@ -1,12 +1,12 @@
 # Finds a subject in a photo. Templates propose windows; a small network scores each, and moves it onto the subject.
-# Uses: scratch, resize, cells, network, windows, proposals.
+# Uses: scratch, views, resize_taps, resize, cells, network, windows, proposals.
 
 cdef enum:
     FINDER_CELLS = 12  # along each side of what the network sees; as in pfdp.features.finder.finder
-    FINDER_MOST_LAYERS = 8  # as in pfdp.features.flat
-    FINDER_MOST_CHANNELS = 128
+    FINDER_MOST_LAYERS = 8  # as in pfdp.features.finder.finder
+    FINDER_MOST_CHANNELS = 128  # as in pfdp.features.finder.layers
     FINDER_SIDE = 160  # the shorter side of the copy that is searched, which has about the pixels of the finest level
-    FINDER_PROPOSALS = 12
+    FINDER_PROPOSALS = 12  # windows that the templates pass to the network
     FINDER_SECOND_LOOKS = 5  # the best windows, which are scored again after they have moved
     FINDER_LAST_LOOKS = 2  # and the best of those, which are also scored in a mirror
 
@@ -20,7 +20,7 @@ cdef extern from *:
     const float FINDER_LONGEST_MOVE, FINDER_MOST_OUTSIDE, FINDER_FILLS_PHOTO
 
 
-cdef struct Finder:  # as in pfdp.features.flat
+cdef struct Finder:  # as in pfdp.features.finder.finder
     TemplateBank templates
     float threshold  # the least score of a subject
     float certain  # a score for the whole photo that makes a search needless
@@ -72,23 +72,23 @@ cdef int examine(const Examiner* examiner, Window* window, bint with_mirror) noe
     cdef Cells cells = Cells(examiner.cells, FINDER_CELLS, FINDER_CELLS, CELL_CHANNELS)
     cdef Region whole = whole_region(&examiner.photo)
     cdef float* outputs = examiner.outputs
-    cdef float said[5]
+    cdef float predicted[5]
     cdef int index
     if window_cells(examiner.photo, window[0], cells):
         return -1
     if with_mirror:
         mirror_cells(cells, examiner.mirrored)
     run_network(examiner.model, finder.layers, finder.depth, cells, outputs)
-    memcpy(said, outputs, sizeof(said))
+    memcpy(predicted, outputs, sizeof(predicted))
     if with_mirror:
         cells.data = examiner.mirrored
         run_network(examiner.model, finder.layers, finder.depth, cells, outputs)
         outputs[2], outputs[4] = outputs[4], outputs[2]  # left and right
         for index in range(5):
-            said[index] = (said[index] + outputs[index]) / 2
-    window[0] = moved(window[0], said + 1, whole)
+            predicted[index] = (predicted[index] + outputs[index]) / 2
+    window[0] = moved(window[0], predicted + 1, whole)
     cdef float share = box_area(common_part(window.box, whole)) / box_area(whole)
-    window.score = said[0] - finder.size_cost * (<float>1 - sqrtf(share))
+    window.score = predicted[0] - finder.size_cost * (<float>1 - sqrtf(share))
     if window.turn:
         window.score -= finder.turn_cost
     return 0
@@ -180,5 +180,5 @@ def find(flat, image, tuple original):
     cdef int status
     with nogil:
         status = find_window(model, <const Finder*>model, photo, &found)
-    check(status)
+    check_status(status)
     return box_tuple(visible_box(found.box, &photo, original[0], original[1])), <int>found.turn, found.score

@@ -1,13 +1,13 @@
 # Slides a bank of templates over a grid, in 16-bit integers. One such layer is the finder's sliding window, and a few
 # in a row are its small network.
-# Uses: simd, scratch, cells.
+# Uses: cells.
 
 cdef enum:
     LAYER_UNIT = 8  # a layer's outputs are a multiple of this
     LAYER_PLACES = 4  # that are summed at once, so that each weight that is loaded is used four times
 
 
-cdef struct Layer:  # as in pfdp.features.flat
+cdef struct Layer:  # as in pfdp.features.finder.layers
     int32_t side, inputs, outputs
     int32_t pooled  # whether the highest of each 2x2 outputs is kept
     float scale  # from a sum of products to an output
@@ -39,7 +39,7 @@ cdef inline void correlate_places(
             store_sums(out + (place * 2 + vector) * FLOATS, sums[place][vector])
 
 
-cdef void correlate(const uint8_t* model, const Layer* layer, Cells grid, Singles out) noexcept nogil:
+cdef void correlate(const uint8_t* model, const Layer* layer, Cells grid, FloatOut out) noexcept nogil:
     """Every output at every place where the layer fits inside the grid."""
     cdef Py_ssize_t cols = grid.cols - layer.side + 1, total = (grid.rows - layer.side + 1) * cols
     cdef Py_ssize_t line = grid.cols * grid.channels, group, start, place, index, first, kept, output
@@ -73,7 +73,7 @@ cdef inline int16_t rectified(float value) noexcept nogil:
     return <int16_t><int32_t>(min(max(value, <float>0), <float>32767) + <float>0.5)
 
 
-cdef Cells activate(const float* outputs, Py_ssize_t side, const Layer* layer, Activations out) noexcept nogil:
+cdef Cells activate(const float* outputs, Py_ssize_t side, const Layer* layer, Int16Out out) noexcept nogil:
     """A layer's square of outputs as the next one's inputs: rectified, pooled if it asks, and rounded."""
     cdef Py_ssize_t channels = layer.outputs, line = side * channels, row, col, at
     cdef const float* corner

@@ -1,5 +1,5 @@
 # The finder's first stage: templates slide over a pyramid of the photo, and the best distinct windows are proposed.
-# Uses: scratch, resize, cells, network, windows.
+# Uses: scratch, views, resize_taps, cells, network, windows.
 
 cdef enum:  # as in pfdp.features.finder.finder
     PROPOSAL_CELLS = 10  # across a subject; the templates see all but one at each side
@@ -9,13 +9,13 @@ cdef enum:  # as in pfdp.features.finder.finder
 
 cdef extern from *:
     """
-    #define PYRAMID_STEP 1.26f      /* three levels halve the size; the second stage mends what lies between */
-    #define PROPOSAL_OVERLAP 0.5f   /* a window that shares more with a better one, at the same turn, repeats it */
+    #define PROPOSAL_PYRAMID_STEP 1.26f  /* three levels halve the size; the second stage mends what lies between */
+    #define PROPOSAL_OVERLAP 0.5f        /* a window that shares more with a better one, at the same turn, repeats it */
     """
-    const float PYRAMID_STEP, PROPOSAL_OVERLAP
+    const float PROPOSAL_PYRAMID_STEP, PROPOSAL_OVERLAP
 
 
-cdef struct TemplateBank:  # as in pfdp.features.flat
+cdef struct TemplateBank:  # as in pfdp.features.finder.finder
     Layer bank  # an output for each shape at each turn
     float heights[PROPOSAL_SHAPES]  # of each shape, over its width
     float smallest  # the narrowest subject, over the photo's shorter side
@@ -119,7 +119,7 @@ cdef Py_ssize_t propose(
     while width < min(longer * <float>1.1, max(shorter, longer / 2) * 2):
         if scan_level(model, templates, photo, width / PROPOSAL_CELLS, &ranking):
             return -1
-        width *= PYRAMID_STEP
+        width *= PROPOSAL_PYRAMID_STEP
     return keep_distinct(&ranking, most, out)
 
 
@@ -130,4 +130,4 @@ def propose_windows(flat, image, windows):
     cdef Py_ssize_t count
     with nogil:
         count = propose(model, <const TemplateBank*>model, photo, out.rows, <Window*>out.data)
-    return check(count)
+    return check_status(count)

@@ -1,5 +1,5 @@
 # A window on a photo: a box, and the turn that makes its content upright.
-# Uses: views, resize, cells.
+# Uses: scratch, views, resize_taps, resize, cells.
 
 cdef struct Window:  # as in pfdp.features.finder.finder
     Region box
@@ -40,16 +40,17 @@ cdef inline float box_area(Region box) noexcept nogil:
     return max(box.bottom - box.top, <float>0) * max(box.right - box.left, <float>0)
 
 
-cdef inline Region common_part(Region one, Region other) noexcept nogil:
+cdef inline Region common_part(Region first, Region second) noexcept nogil:
     return Region(
-        max(one.top, other.top), max(one.left, other.left), min(one.bottom, other.bottom), min(one.right, other.right)
+        max(first.top, second.top), max(first.left, second.left),
+        min(first.bottom, second.bottom), min(first.right, second.right),
     )
 
 
-cdef inline float overlap(Region one, Region other) noexcept nogil:
+cdef inline float overlap(Region first, Region second) noexcept nogil:
     """Intersection over union."""
-    cdef float common = box_area(common_part(one, other))
-    return common / (box_area(one) + box_area(other) - common)
+    cdef float common = box_area(common_part(first, second))
+    return common / (box_area(first) + box_area(second) - common)
 
 
 def cells_of_windows(image, windows, cells):
@@ -63,4 +64,4 @@ def cells_of_windows(image, windows, cells):
             status |= window_cells(
                 photo, listed[index], Cells(<int16_t*>(out.data + index * out.row_stride), side, side, CELL_CHANNELS)
             )
-    check(status)
+    check_status(status)

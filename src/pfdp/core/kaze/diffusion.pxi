@@ -1,6 +1,22 @@
 # Nonlinear diffusion: solved accurately in `diffuse`, and in OpenCV's way for KAZE's scale space.
+# Uses: scratch, views, team, rows, gaussian, conductivity, fed.
 
-cdef struct Flow:
+cdef enum:  # as in OpenCV's KAZE
+    DIFFUSION_BASE_RADIUS = 4  # of the blur that makes the first level
+    DIFFUSION_SMOOTHING_SIGMA = 1  # of the blur that comes before each gradient
+    DIFFUSION_SMOOTHING_RADIUS = 2
+
+
+cdef extern from *:
+    """
+    #define DIFFUSION_BASE_SIGMA 1.6                 /* of the first level; as in pfdp.kernels.diffusion */
+    #define DIFFUSION_FLAT_CONTRAST ((float)1e-15)   /* for an image with no gradient, since 0 means "not yet found" */
+    """
+    const double DIFFUSION_BASE_SIGMA
+    const float DIFFUSION_FLAT_CONTRAST
+
+
+cdef struct Flow:  # as in pfdp.kernels.diffusion
     Conductivity kind
     double contrast  # in the image's units for each pixel, or 0 for automatic
     const double* gains  # for each image: brings its values to about 1, so that their squares stay in range
@@ -8,26 +24,30 @@ cdef struct Flow:
     Py_ssize_t count
 
 
-cdef int smooth_cycle(Crew* crew, Cycle* cycle) noexcept nogil:
+cdef int smooth_cycle(WorkQueue* queue, Cycle* cycle) noexcept nogil:
     """Regularise the current image, and find the contrast factor if there is none yet."""
-    if blur(crew, view_of_plane(cycle.source), 1, 1, 2, NEAREST, cycle.smooth):
+    cdef View source = view_of_plane(cycle.source)
+    if blur(queue, source, 1, <int>DIFFUSION_SMOOTHING_SIGMA, DIFFUSION_SMOOTHING_RADIUS, BORDER_NEAREST, cycle.smooth):
         return -1
     if cycle.contrast == 0:
-        cycle.contrast = automatic_contrast(crew, cycle.smooth) or <float>1e-15
+        cycle.contrast = automatic_contrast(queue, cycle.smooth) or DIFFUSION_FLAT_CONTRAST
     return -1 if cycle.contrast < 0 else 0
 
 
 cdef int start_cycle(
-    Crew* crew, const Flow* flow, Item item, bint as_kaze, const Plane* planes, Cycle* cycle
+    WorkQueue* queue, const Flow* flow, Item item, bint as_kaze, const Plane* planes, Cycle* cycle
 ) noexcept nogil:
     """Fill the first of three planes with the image, or with KAZE's first level."""
     cdef float gain = flow.gains[item.index]
+    cdef Py_ssize_t radius = DIFFUSION_BASE_RADIUS if as_kaze else 0  # with 0, the blur is a scaled copy
     cycle.source, cycle.out, cycle.smooth = planes[0], planes[1], planes[2]
-    cycle.kind, cycle.contrast, cycle.fixed_corners = flow.kind, flow.contrast * gain, as_kaze
-    return blur(crew, item.image[0], gain, 1.6, 4 if as_kaze else 0, NEAREST, cycle.source)
+    cycle.kind = flow.kind
+    cycle.contrast = flow.contrast * gain
+    cycle.fixed_corners = as_kaze
+    return blur(queue, item.image[0], gain, DIFFUSION_BASE_SIGMA, radius, BORDER_NEAREST, cycle.source)
 
 
-cdef int evolve(Crew* crew, const Flow* flow, Item item, bint as_kaze) noexcept nogil:
+cdef int run_diffusion(WorkQueue* queue, const Flow* flow, Item item, bint as_kaze) noexcept nogil:
     """Write every level of KAZE's scale space, or else the last state alone."""
     cdef Plane planes[3]
     cdef Cycle cycle
@@ -35,27 +55,28 @@ cdef int evolve(Crew* crew, const Flow* flow, Item item, bint as_kaze) noexcept 
     cdef Py_ssize_t index, area = item.image.rows * item.image.cols
     cdef float* out = <float*>item.out.data
     take_planes(&scratch, item.image.rows, item.image.cols, 3, planes)
-    scratch.failed = scratch.failed or start_cycle(crew, flow, item, as_kaze, planes, &cycle)
+    scratch.failed = scratch.failed or start_cycle(queue, flow, item, as_kaze, planes, &cycle)
     for index in range(flow.count):
         if index and not scratch.failed:
             scratch.failed = (
-                smooth_cycle(crew, &cycle)
-                or run_cycle(crew, flow.times[index] - flow.times[index - 1], &cycle)
+                smooth_cycle(queue, &cycle)
+                or run_cycle(queue, flow.times[index] - flow.times[index - 1], &cycle)
             )
         if not scratch.failed and (as_kaze or index == flow.count - 1):
             scratch.failed = blur(  # of radius 0: a scaled copy
-                crew, view_of_plane(cycle.source), 1 / flow.gains[item.index], 1, 0, NEAREST,
-                Plane(out + as_kaze * index * area, item.image.rows, item.image.cols, item.image.cols),
+                queue, view_of_plane(cycle.source), 1 / flow.gains[item.index], 1, 0, BORDER_NEAREST,
+                Plane(out, item.image.rows, item.image.cols, item.image.cols),
             )
+            out += area
     return release(&scratch)
 
 
-cdef int diffuse_item(Crew* crew, const void* options, Item item) noexcept nogil:
-    return evolve(crew, <const Flow*>options, item, False)
+cdef int diffuse_item(WorkQueue* queue, const void* options, Item item) noexcept nogil:
+    return run_diffusion(queue, <const Flow*>options, item, False)
 
 
-cdef int scale_space_item(Crew* crew, const void* options, Item item) noexcept nogil:
-    return evolve(crew, <const Flow*>options, item, True)
+cdef int scale_space_item(WorkQueue* queue, const void* options, Item item) noexcept nogil:
+    return run_diffusion(queue, <const Flow*>options, item, True)
 
 
 cdef Flow flow_of(tuple flow) except *:

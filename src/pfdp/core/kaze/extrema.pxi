@@ -1,6 +1,12 @@
 # KAZE's keypoints: maxima of the response over space and scale, refined, with near neighbours thinned out.
+# Uses: scratch, rows, diffusion.
 
 from libc.stdlib cimport realloc
+
+
+cdef enum:
+    EXTREMA_BORDER_SIGMAS = 3  # the least distance of a point from the border, as in OpenCV
+    EXTREMA_LEAST_CELL = 16  # pixels across a cell of the neighbours' grid, so that it is quick to clear
 
 
 # The same fields as pfdp.kernels.keypoints.RECORD.
@@ -21,45 +27,56 @@ cdef struct Candidates:
     Py_ssize_t count, room
 
 
-cdef int append(Candidates* found, Candidate candidate) noexcept nogil:
+cdef int append_candidate(Candidates* found, Candidate candidate) noexcept nogil:
+    cdef Py_ssize_t room = 2 * found.room + 4
     cdef void* grown
     if found.count == found.room:
-        grown = realloc(found.items, (2 * found.room + 4) * sizeof(Candidate))
+        grown = realloc(found.items, room * sizeof(Candidate))
         if grown == NULL:
             return -1
-        found.items, found.room = <Candidate*>grown, 2 * found.room + 4
+        found.items = <Candidate*>grown
+        found.room = room
     found.items[found.count] = candidate
     found.count += 1
     return 0
 
 
-cdef struct Search:
+cdef struct PeakSearch:
     Plane responses[3]  # the levels below, at and above
     int level, sublevels
     float sigma, threshold
     Candidates* by_row
 
 
-cdef void refine(const Search* search, Candidate* candidate) noexcept nogil:
+cdef void refine_candidate(const PeakSearch* search, Candidate* candidate) noexcept nogil:
     """Move to the peak of the quadratic through the 3x3x3 responses, if that is within one step."""
     cdef Py_ssize_t row = candidate.row, col = candidate.col, left = -1, down = search.responses[1].pitch
     cdef const float* under = row_of(search.responses[0], row) + col
     cdef const float* at = row_of(search.responses[1], row) + col
     cdef const float* over = row_of(search.responses[2], row) + col
     cdef double twice = 2. * at[0]
-    cdef double x = (at[1] - at[left]) / 2., y = (at[down] - at[-down]) / 2., s = (over[0] - under[0]) / 2.
-    cdef double xx = at[1] - twice + at[left], yy = at[down] - twice + at[-down], ss = over[0] - twice + under[0]
+    # Central differences across, down and over scale.
+    cdef double dx = (at[1] - at[left]) / 2.
+    cdef double dy = (at[down] - at[-down]) / 2.
+    cdef double ds = (over[0] - under[0]) / 2.
+    cdef double xx = at[1] - twice + at[left]
+    cdef double yy = at[down] - twice + at[-down]
+    cdef double ss = over[0] - twice + under[0]
     cdef double xy = (at[down + 1] - at[down - 1]) / 4. - (at[1 - down] - at[-1 - down]) / 4.
     cdef double xs = (over[1] - over[left]) / 4. - (under[1] - under[left]) / 4.
     cdef double ys = (over[down] - over[-down]) / 4. - (under[down] - under[-down]) / 4.
     # Cofactors of the symmetric Hessian.
     cdef double a = yy * ss - ys * ys, b = xs * ys - xy * ss, c = xy * ys - xs * yy
     cdef double d = xx * ss - xs * xs, e = xy * xs - xx * ys, f = xx * yy - xy * xy
-    cdef double determinant = xx * a + xy * b + xs * c, scale = -1 / determinant if determinant else 0
-    x, y, s = scale * (a * x + b * y + c * s), scale * (b * x + d * y + e * s), scale * (c * x + e * y + f * s)
+    cdef double determinant = xx * a + xy * b + xs * c
+    cdef double scale = -1 / determinant if determinant else 0
+    # One step of Newton's method.
+    cdef double x = scale * (a * dx + b * dy + c * ds)
+    cdef double y = scale * (b * dx + d * dy + e * ds)
+    cdef double s = scale * (c * dx + e * dy + f * ds)
     candidate.point = Point(col + x, row + y, 0, -1, at[0], search.level)
     if fabs(x) <= 1 and fabs(y) <= 1 and fabs(s) <= 1:
-        candidate.point.size = 3.2 * pow(2, (search.level + s) / search.sublevels)
+        candidate.point.size = 2 * DIFFUSION_BASE_SIGMA * pow(2, (search.level + s) / search.sublevels)
 
 
 cdef inline Floats highest_around(const float* at, Py_ssize_t down) noexcept nogil:
@@ -72,10 +89,10 @@ cdef inline Floats highest_around(const float* at, Py_ssize_t down) noexcept nog
 
 
 cdef int search_rows(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-    cdef const Search* job = <Search*>argument
+    cdef const PeakSearch* job = <PeakSearch*>argument
     cdef Plane plane = job.responses[1]
     cdef Py_ssize_t row, col, at, lane, side
-    cdef float reach = 3 * job.sigma
+    cdef float reach = <int>EXTREMA_BORDER_SIGMAS * job.sigma
     cdef Floats centre, least = same_floats(job.threshold)
     cdef uint32_t peaks
     cdef Candidate candidate
@@ -97,27 +114,31 @@ cdef int search_rows(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcept
                 peaks &= peaks - 1
                 if rintf(lane - reach) >= 0 and rintf(lane + reach) < plane.cols:
                     candidate.row, candidate.col = row, lane
-                    refine(job, &candidate)
-                    if append(&job.by_row[row], candidate):
+                    refine_candidate(job, &candidate)
+                    if append_candidate(&job.by_row[row], candidate):
                         return -1
     return 0
 
 
 # The kept points of this level and the one before, in square cells no smaller than the distance that matters.
-cdef struct Grid:
+cdef struct NeighbourGrid:
     Py_ssize_t* heads
     Py_ssize_t side, across
 
 
-cdef inline void enter(Grid grid, Candidate* items, Py_ssize_t index) noexcept nogil:
+cdef inline void add_to_grid(NeighbourGrid grid, Candidate* items, Py_ssize_t index) noexcept nogil:
     cdef Py_ssize_t cell = (items[index].row // grid.side + 1) * grid.across + items[index].col // grid.side + 1
-    items[index].next, grid.heads[cell] = grid.heads[cell], index
+    items[index].next = grid.heads[cell]
+    grid.heads[cell] = index
 
 
 cdef Candidate* rival_of(
-    const Candidate* new, Grid grid, Py_ssize_t distance, float firm, Candidate* items
+    const Candidate* new, NeighbourGrid grid, Py_ssize_t distance, float weak_limit, Candidate* items
 ) noexcept nogil:
-    """The earliest kept point within `distance`. A point over `firm` has no rival under it: it removes those."""
+    """The earliest kept point within `distance`.
+
+    A point whose response is at most `weak_limit` is no rival to one above it, and is removed.
+    """
     cdef Candidate* rival = NULL
     cdef Candidate* old
     cdef Py_ssize_t row, col, index, down, along
@@ -125,26 +146,28 @@ cdef Candidate* rival_of(
         for col in range(new.col // grid.side, new.col // grid.side + 3):
             index = grid.heads[row * grid.across + col]
             while index >= 0:
-                old, index = &items[index], items[index].next
+                old = &items[index]
+                index = old.next
                 down, along = old.row - new.row, old.col - new.col
                 if old.point.level < 0 or down * down + along * along >= distance * distance:
                     continue
-                if old.point.response <= firm < new.point.response:
+                if old.point.response <= weak_limit < new.point.response:
                     old.point.level = -1
                 elif rival == NULL or old.rank < rival.rank:
                     rival = old
     return rival
 
 
-cdef int thin(
-    const Search* search, Py_ssize_t distance, float firm, Py_ssize_t previous, Candidates* kept
+cdef int thin_neighbours(
+    const PeakSearch* search, Py_ssize_t distance, float weak_limit, Py_ssize_t previous, Candidates* kept
 ) noexcept nogil:
     """Add a level's candidates in OpenCV's order: each replaces its rival if stronger, or else is dropped.
 
     The level before starts at `previous` in `kept`.
     """
-    cdef Py_ssize_t rows = search.responses[1].rows, side = max(distance, 16), row, index
-    cdef Grid grid = Grid(NULL, side, search.responses[1].cols // side + 3)
+    cdef Py_ssize_t rows = search.responses[1].rows, row, index
+    cdef Py_ssize_t side = max(distance, <Py_ssize_t>EXTREMA_LEAST_CELL)
+    cdef NeighbourGrid grid = NeighbourGrid(NULL, side, search.responses[1].cols // side + 3)
     cdef Py_ssize_t size = (rows // side + 3) * grid.across * sizeof(Py_ssize_t)
     cdef Scratch scratch = Scratch(NULL, False)
     cdef Candidate* new
@@ -152,21 +175,22 @@ cdef int thin(
     grid.heads = <Py_ssize_t*>take(&scratch, size)
     if scratch.failed:
         return release(&scratch)
-    memset(grid.heads, 255, size)
+    memset(grid.heads, 255, size)  # -1: every cell is empty
     for index in range(previous, kept.count):
-        enter(grid, kept.items, index)
+        add_to_grid(grid, kept.items, index)
     for row in range(rows):
         for index in range(search.by_row[row].count):
             new = &search.by_row[row].items[index]
-            rival = rival_of(new, grid, distance, firm, kept.items)
+            rival = rival_of(new, grid, distance, weak_limit, kept.items)
             new.rank = kept.count
             if rival != NULL:
                 if new.point.response <= rival.point.response:
                     continue
-                new.rank, rival.point.level = rival.rank, -1
-            if append(kept, new[0]):
+                new.rank = rival.rank
+                rival.point.level = -1
+            if append_candidate(kept, new[0]):
                 scratch.failed = True
             else:
-                enter(grid, kept.items, kept.count - 1)
+                add_to_grid(grid, kept.items, kept.count - 1)
         search.by_row[row].count = 0
     return release(&scratch)

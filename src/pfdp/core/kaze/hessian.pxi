@@ -1,14 +1,21 @@
 # One level of KAZE's detector: the gradient that descriptors sample, and the Hessian's determinant.
+# Uses: scratch, team, rows, scharr.
 
-cdef struct Level:
+cdef enum:
+    # The rows of a thread's piece: a base, and more for each row of the step, since pieces overlap by that many.
+    HESSIAN_PIECE_ROWS = 64
+    HESSIAN_PIECE_PER_OVERLAP = 32
+
+
+cdef struct KazeLevel:
     Py_ssize_t step
     Plane gradient  # x and y derivatives in turn, with the last row and column repeated once
     Plane response
 
 
-cdef struct Derivation:
+cdef struct DerivativeJob:
     Plane smooth
-    Level level
+    KazeLevel level
     bint with_gradient, with_response
 
 
@@ -22,9 +29,10 @@ cdef void write_gradient(
 
 
 cdef int derive_rows(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-    cdef Derivation job = (<Derivation*>argument)[0]
+    cdef DerivativeJob job = (<DerivativeJob*>argument)[0]
     cdef Py_ssize_t rows = job.smooth.rows, cols = job.smooth.cols, row, col, slot
-    cdef Py_ssize_t reach = job.level.step if job.with_response else 0, done = max(start - reach, 0)
+    cdef Py_ssize_t reach = job.level.step if job.with_response else 0
+    cdef Py_ssize_t done = max(start - reach, 0)  # the next row to take the gradient of
     cdef Plane rings[2]  # the x and y derivatives within reach of the current row
     cdef Scratch scratch = Scratch(NULL, False)
     cdef Scharr first = take_scharr(&scratch, cols, job.level.step)
@@ -69,6 +77,9 @@ cdef int derive_rows(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcept
     return release(&scratch)
 
 
-cdef int derive(Crew* crew, Plane smooth, Level level, bint with_gradient, bint with_response) noexcept nogil:
-    cdef Derivation job = Derivation(smooth, level, with_gradient, with_response)
-    return spread(crew, derive_rows, &job, smooth.rows, 64 + 32 * level.step)
+cdef int derive_level(
+    WorkQueue* queue, Plane smooth, KazeLevel level, bint with_gradient, bint with_response
+) noexcept nogil:
+    cdef DerivativeJob job = DerivativeJob(smooth, level, with_gradient, with_response)
+    cdef Py_ssize_t piece_rows = HESSIAN_PIECE_ROWS + HESSIAN_PIECE_PER_OVERLAP * level.step
+    return parallel_for(queue, derive_rows, &job, smooth.rows, piece_rows)

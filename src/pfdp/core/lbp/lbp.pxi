@@ -1,13 +1,25 @@
 # Local binary patterns over an image, as codes or as histograms.
+# Uses: scratch, views, team, rows, tally, lbp_codes.
 
 cdef enum:
-    STRETCH = 512  # values of a row done at a time, so that what the samples read stays in the fastest cache
+    LBP_STRETCH = 512  # values of a row done at a time, so that what the samples read stays in the fastest cache
+    LBP_MAX_POINTS = 32  # the bits of a code; as in pfdp.kernels.lbp
+    # The rows of a thread's piece: a base, and more for each row of the radius, since pieces overlap by that many.
+    LBP_PIECE_ROWS = 64
+    LBP_PIECE_PER_OVERLAP = 16
+
+
+cdef extern from *:
+    """
+    #define LBP_FLOAT_NOISE 2.4e-7  /* twice float32's epsilon: the rounding that such an image's values may carry */
+    """
+    const double LBP_FLOAT_NOISE
 
 
 cdef struct Pattern:
     const double* offsets  # row and column of each sample, from the lowest bit
     int points
-    Method method
+    LbpMethod method
     Border border
 
 
@@ -16,28 +28,29 @@ cdef struct Histograms:
     Py_ssize_t bins, down, across
 
 
-cdef struct Texture:
+cdef struct LbpJob:
     View image
     const View* mask
     const View* out  # NULL for histograms
     Pattern pattern
     Histograms histograms
     Py_ssize_t reach
-    Sample samples[32]
+    Sample samples[LBP_MAX_POINTS]
 
 
 cdef void code_row(
-    const Texture* job, Real** lines, Py_ssize_t size, uint32_t* codes, float* variances
+    const LbpJob* job, Real** lines, Py_ssize_t size, uint32_t* codes, float* variances
 ) noexcept nogil:
     """`size` is in whole vectors."""
-    cdef uint32_t spare[STRETCH]
-    cdef double sums[2][STRETCH]
+    cdef uint32_t spare[LBP_STRETCH]
+    cdef double sums[2][LBP_STRETCH]
     cdef Py_ssize_t at = 0, count, col, step = job.image.channels
     cdef int point, points = job.pattern.points
-    cdef double noise = 2.4e-7 if job.image.itemsize == 4 else 0, share = 1. / points
+    cdef double noise = LBP_FLOAT_NOISE if job.image.itemsize == 4 else 0
+    cdef double share = 1. / points
     while at < size:
-        count = min(size - at, <Py_ssize_t>STRETCH) // FLOATS * FLOATS
-        if job.pattern.method != VARIANCE:
+        count = min(size - at, <Py_ssize_t>LBP_STRETCH) // FLOATS * FLOATS
+        if job.pattern.method != LBP_VAR:
             memset(codes + at, 0, 4 * count)
             for point in range(points):
                 compare_sample(lines, at, step, &job.samples[point], noise, count, 1U << point, codes + at)
@@ -63,7 +76,7 @@ cdef void write_codes(const uint32_t* codes, Py_ssize_t size, Py_ssize_t itemsiz
         memcpy(out, codes, 4 * size)
 
 
-cdef void count_codes(const Texture* job, Py_ssize_t row, bint last, uint32_t* codes, Tally* tallies) noexcept nogil:
+cdef void count_codes(const LbpJob* job, Py_ssize_t row, bint last, uint32_t* codes, Tally* tallies) noexcept nogil:
     """Count a row into one tally for each channel and cell column, which are emptied at the foot of a cell."""
     cdef Histograms plan = job.histograms
     cdef Py_ssize_t cols = job.image.cols, channels = job.image.channels, col, channel, cell, left, right
@@ -72,7 +85,8 @@ cdef void count_codes(const Texture* job, Py_ssize_t row, bint last, uint32_t* c
     cdef const uint8_t* mask
     cdef Tally tally
     if job.mask != NULL:
-        mask, step = job.mask.data + row * job.mask.row_stride, job.mask.col_stride
+        mask = job.mask.data + row * job.mask.row_stride
+        step = job.mask.col_stride
         if channels == 1 and step == 1:
             for col in range(cols):
                 codes[col] = codes[col] if mask[col] else uncounted
@@ -91,10 +105,14 @@ cdef void count_codes(const Texture* job, Py_ssize_t row, bint last, uint32_t* c
                 flush_tally(tally, plan.counts + ((channel * plan.down + cell_row) * plan.across + cell) * plan.bins)
 
 
-cdef int texture_band(const Texture* job, Py_ssize_t start, Py_ssize_t stop, Real one) noexcept nogil:
+cdef int lbp_band(const LbpJob* job, Py_ssize_t start, Py_ssize_t stop, Real gain) noexcept nogil:
+    """`gain` is 1, in the type that the rows are worked in."""
     cdef Py_ssize_t reach = job.reach, channels = job.image.channels, size = job.image.cols * channels
-    cdef Py_ssize_t margin = round_up((reach + 1) * channels, 16), pitch = pitch_for(round_up(size, 16) + 2 * margin)
-    cdef Py_ssize_t kept = min(2 * reach + 1, job.image.rows), done = max(start - reach, 0), row, near, source
+    cdef Py_ssize_t margin = round_up((reach + 1) * channels, 16)
+    cdef Py_ssize_t pitch = pitch_for(round_up(size, 16) + 2 * margin)
+    cdef Py_ssize_t kept = min(2 * reach + 1, job.image.rows)  # rows in the ring
+    cdef Py_ssize_t done = max(start - reach, 0)  # the next row to read into it
+    cdef Py_ssize_t row, near, source, cell
     cdef Py_ssize_t cells = job.histograms.across * channels
     cdef Scratch scratch = Scratch(NULL, False)
     cdef Real* ring = <Real*>take_zeros(&scratch, (kept + 1) * pitch * sizeof(Real)) + margin  # the last stays zero
@@ -102,8 +120,9 @@ cdef int texture_band(const Texture* job, Py_ssize_t start, Py_ssize_t stop, Rea
     cdef uint32_t* codes = <uint32_t*>take(&scratch, 4 * pitch)
     cdef Tally* tallies = <Tally*>take(&scratch, cells * sizeof(Tally))
     cdef Real* line
-    for near in range(cells if not scratch.failed else 0):
-        tallies[near] = take_tally(&scratch, job.histograms.bins)
+    if not scratch.failed:
+        for cell in range(cells):
+            tallies[cell] = take_tally(&scratch, job.histograms.bins)
     if scratch.failed:
         return release(&scratch)
     for near in range(-reach, reach + 2):
@@ -111,11 +130,11 @@ cdef int texture_band(const Texture* job, Py_ssize_t start, Py_ssize_t stop, Rea
     for row in range(start, stop):
         while done <= min(row + reach, job.image.rows - 1):
             line = ring + <uint32_t>done % <uint32_t>kept * pitch
-            read_row(&job.image, done, one, line)
+            read_row(&job.image, done, gain, line)
             extend_row(line, job.image.cols, channels, reach, job.pattern.border)
             done += 1
         for near in range(-reach, reach + 1):
-            source = inside(row + near, job.image.rows, job.pattern.border)
+            source = border_index(row + near, job.image.rows, job.pattern.border)
             lines[near] = ring + (<uint32_t>source % <uint32_t>kept if source >= 0 else kept) * pitch
         code_row(job, lines, round_up(size, FLOATS), codes, <float*>codes)
         if job.out != NULL:
@@ -125,59 +144,65 @@ cdef int texture_band(const Texture* job, Py_ssize_t start, Py_ssize_t stop, Rea
     return release(&scratch)
 
 
-cdef int texture_rows(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-    cdef const Texture* job = <Texture*>argument
+cdef int lbp_rows(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    cdef const LbpJob* job = <LbpJob*>argument
     cdef Py_ssize_t skipped = job.reach if job.out == NULL else 0
-    if job.image.itemsize == 1 and job.pattern.method != VARIANCE:
-        return texture_band(job, start + skipped, stop + skipped, <float>1)
-    return texture_band(job, start + skipped, stop + skipped, <double>1)
+    if job.image.itemsize == 1 and job.pattern.method != LBP_VAR:
+        return lbp_band(job, start + skipped, stop + skipped, <float>1)
+    return lbp_band(job, start + skipped, stop + skipped, <double>1)
 
 
-cdef int run_texture(
-    Crew* crew, const View* image, const View* mask, Pattern pattern, Histograms histograms, const View* out
+cdef int run_lbp(
+    WorkQueue* queue, const View* image, const View* mask, Pattern pattern, Histograms histograms, const View* out
 ) noexcept nogil:
-    cdef Texture job
+    cdef LbpJob job
     cdef int index
-    job.image, job.mask, job.out, job.pattern, job.histograms, job.reach = image[0], mask, out, pattern, histograms, 0
+    job.image = image[0]
+    job.mask = mask
+    job.out = out
+    job.pattern = pattern
+    job.histograms = histograms
+    job.reach = 0
     for index in range(pattern.points):
         job.samples[index] = place_sample(pattern.offsets[2 * index], pattern.offsets[2 * index + 1])
     for index in range(2 * pattern.points):
         job.reach = max(job.reach, <Py_ssize_t>ceil(fabs(pattern.offsets[index])))
     # Histograms leave out every pixel with a sample beyond the border.
-    return spread(crew, texture_rows, &job, image.rows - (2 * job.reach if out == NULL else 0), 64 + 16 * job.reach)
+    cdef Py_ssize_t rows = image.rows - 2 * job.reach if out == NULL else image.rows
+    return parallel_for(queue, lbp_rows, &job, rows, LBP_PIECE_ROWS + LBP_PIECE_PER_OVERLAP * job.reach)
 
 
 cdef api int lbp_codes(
-    Crew* crew, const View* image, const double* offsets, int points, int method, int border, const View* out
+    WorkQueue* queue, const View* image, const double* offsets, int points, int method, int border, const View* out
 ) noexcept nogil:
-    """`out` has contiguous rows, of float32 for the variance or else of unsigned integers. `crew` may be NULL."""
-    cdef Pattern pattern = Pattern(offsets, points, <Method>method, <Border>border)
-    return run_texture(crew, image, NULL, pattern, Histograms(NULL, 0, 0, 0), out)
+    """`out` has contiguous rows, of float32 for the variance or else of unsigned integers. `queue` may be NULL."""
+    cdef Pattern pattern = Pattern(offsets, points, <LbpMethod>method, <Border>border)
+    return run_lbp(queue, image, NULL, pattern, Histograms(NULL, 0, 0, 0), out)
 
 
-cdef struct TextureOptions:
+cdef struct LbpOptions:
     Pattern pattern
     Histograms histograms
     Py_ssize_t stride  # in counts, from one image's histograms to the next's
 
 
-cdef int texture_item(Crew* crew, const void* argument, Item item) noexcept nogil:
-    cdef TextureOptions options = (<const TextureOptions*>argument)[0]
+cdef int lbp_item(WorkQueue* queue, const void* argument, Item item) noexcept nogil:
+    cdef LbpOptions options = (<const LbpOptions*>argument)[0]
     options.histograms.counts += item.index * options.stride
-    return run_texture(crew, item.image, item.mask, options.pattern, options.histograms, item.out)
+    return run_lbp(queue, item.image, item.mask, options.pattern, options.histograms, item.out)
 
 
 def lbp(Team team, images, offsets, int method, int border, outs):
-    cdef Pattern pattern = Pattern(<double*>address_of(offsets), len(offsets), <Method>method, <Border>border)
-    cdef TextureOptions options = TextureOptions(pattern, Histograms(NULL, 0, 0, 0), 0)
-    run_kernel(team, texture_item, &options, images, None, outs)
+    cdef Pattern pattern = Pattern(<double*>address_of(offsets), len(offsets), <LbpMethod>method, <Border>border)
+    cdef LbpOptions options = LbpOptions(pattern, Histograms(NULL, 0, 0, 0), 0)
+    run_kernel(team, lbp_item, &options, images, None, outs)
 
 
 def lbp_histogram(Team team, images, masks, offsets, int method, Py_ssize_t bins, tuple grid, counts):
     """`counts` is int64, with a row for each image."""
-    cdef Pattern pattern = Pattern(<double*>address_of(offsets), len(offsets), <Method>method, MIRROR)
+    cdef Pattern pattern = Pattern(<double*>address_of(offsets), len(offsets), <LbpMethod>method, BORDER_MIRROR)
     cdef View table = view_of(counts)
-    cdef TextureOptions options = TextureOptions(
+    cdef LbpOptions options = LbpOptions(
         pattern, Histograms(<int64_t*>table.data, bins, grid[0], grid[1]), table.row_stride // 8
     )
-    run_kernel(team, texture_item, &options, images, masks, None)
+    run_kernel(team, lbp_item, &options, images, masks, None)

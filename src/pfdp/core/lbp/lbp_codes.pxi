@@ -1,7 +1,22 @@
 # Local binary patterns on a stretch of one row: the samples, their bits, and each method's numbering.
+# Uses: rows.
 
-cdef enum Method:  # in the order of pfdp.kernels.lbp.METHODS
-    PLAIN, ROTATED, RING_UNIFORM, PLACED_UNIFORM, VARIANCE
+cdef enum LbpMethod:  # in the order of pfdp.kernels.lbp.METHODS
+    LBP_DEFAULT
+    LBP_ROR
+    LBP_UNIFORM
+    LBP_NRI_UNIFORM
+    LBP_VAR
+
+
+cdef extern from *:
+    """
+    #define LBP_FLOAT_TIE ((float)0.999999)  /* of the centre: float32's rounding takes a tied sample no lower */
+    #define LBP_DOUBLE_ERROR 1e-14           /* bounds float64's error in a sample, over the size of its terms */
+    #define LBP_MOST_NOISE 0.0005            /* keeps the allowance for an image's own rounding under 0.001 levels */
+    """
+    const float LBP_FLOAT_TIE
+    const double LBP_DOUBLE_ERROR, LBP_MOST_NOISE
 
 
 # Where a sample lies: the top-left of its four pixels, and their bilinear weights.
@@ -23,7 +38,7 @@ cdef Sample place_sample(double row, double col) noexcept nogil:
 
 cdef inline void compare_sample(
     Real** lines, Py_ssize_t at, Py_ssize_t step, const Sample* sample, double noise, Py_ssize_t size,
-    uint32_t bit, Codes codes,
+    uint32_t bit, Uint32Out codes,
 ) noexcept nogil:
     """Set `bit` where the sample is no less than the centre.
 
@@ -44,16 +59,16 @@ cdef inline void compare_sample(
     for col in range(size):
         a, b, c, d = w0 * upper[col], w1 * upper[col + step], w2 * lower[col], w3 * lower[col + step]
         if Real is float:
-            least = centre[col] * <float>0.999999
+            least = centre[col] * LBP_FLOAT_TIE
         else:
-            least = centre[col] - min(noise * fabs(centre[col]), 0.0005)
-            least -= 1e-14 * ((fabs(a) + fabs(b)) + (fabs(c) + fabs(d)))
+            least = centre[col] - min(noise * fabs(centre[col]), LBP_MOST_NOISE)
+            least -= LBP_DOUBLE_ERROR * ((fabs(a) + fabs(b)) + (fabs(c) + fabs(d)))
         codes[col] |= bit if (a + b) + (c + d) >= least else 0
 
 
 cdef inline void add_sample(
-    double** lines, Py_ssize_t at, Py_ssize_t step, const Sample* sample, Py_ssize_t size, Doubles sums,
-    Doubles squares,
+    double** lines, Py_ssize_t at, Py_ssize_t step, const Sample* sample, Py_ssize_t size, DoubleOut sums,
+    DoubleOut squares,
 ) noexcept nogil:
     """Samples are taken relative to the centre, so that a flat area's variance is exactly 0."""
     cdef const double* centre = lines[0] + at
@@ -69,7 +84,8 @@ cdef inline void add_sample(
         squares[col] += value * value
 
 
-cdef inline uint32_t ones_in(uint32_t code) noexcept nogil:
+cdef inline uint32_t count_ones(uint32_t code) noexcept nogil:
+    """By sums of pairs, fours and eights of bits, which vectorise where the processor's own instruction does not."""
     code -= (code >> 1) & 0x55555555U
     code = (code & 0x33333333U) + ((code >> 2) & 0x33333333U)
     code = (code + (code >> 4)) & 0x0F0F0F0FU
@@ -77,27 +93,30 @@ cdef inline uint32_t ones_in(uint32_t code) noexcept nogil:
     return (code + (code >> 16)) & 63U
 
 
-cdef inline uint32_t turned(uint32_t code, uint32_t points) noexcept nogil:
+cdef inline uint32_t rotate_bits(uint32_t code, uint32_t points) noexcept nogil:
     """Each sample's bit moved to the next sample's place."""
     return ((code << 1) | (code >> (points - 1U))) & (0xFFFFFFFFU >> (32U - points))
 
 
-cdef void number_codes(Method method, uint32_t points, Py_ssize_t size, Codes codes, Codes spare) noexcept nogil:
+cdef void number_codes(
+    LbpMethod method, uint32_t points, Py_ssize_t size, Uint32Out codes, Uint32Out spare
+) noexcept nogil:
     cdef uint32_t starts, ones, place, number, _turn
     cdef Py_ssize_t col
-    if method == ROTATED:
+    if method == LBP_ROR:
         memcpy(spare, codes, 4 * size)
         for _turn in range(points - 1):
             for col in range(size):
-                spare[col] = turned(spare[col], points)
+                spare[col] = rotate_bits(spare[col], points)
                 codes[col] = min(codes[col], spare[col])
-    elif method == RING_UNIFORM:  # a pattern is uniform if at most one run of ones starts in it
+    elif method == LBP_UNIFORM:  # a pattern is uniform if at most one run of ones starts in it
         for col in range(size):
-            starts = codes[col] & ~turned(codes[col], points)
-            codes[col] = points + 1U if starts & (starts - 1U) else ones_in(codes[col])
-    elif method == PLACED_UNIFORM:
+            starts = codes[col] & ~rotate_bits(codes[col], points)
+            codes[col] = points + 1U if starts & (starts - 1U) else count_ones(codes[col])
+    elif method == LBP_NRI_UNIFORM:
         for col in range(size):
-            starts, ones = codes[col] & ~turned(codes[col], points), ones_in(codes[col])
-            place = points - ones_in(starts - 1U) if starts > 1U else 0U
+            starts = codes[col] & ~rotate_bits(codes[col], points)
+            ones = count_ones(codes[col])
+            place = points - count_ones(starts - 1U) if starts > 1U else 0U
             number = 1U + (ones - 1U) * points + place if ones else 0U
             codes[col] = points * (points - 1U) + 2U if starts & (starts - 1U) else number

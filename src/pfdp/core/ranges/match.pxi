@@ -1,9 +1,13 @@
 # Sliding-window range matching. Each pixel becomes a byte with one bit for each of eight templates;
 # the window is then an AND along the row and a run count down the column, on all eight bits at once.
+# Uses: scratch, views, team, planes, match_bits.
 
 cdef enum:
-    STRIP_BYTES = 6144  # of each plane, so that all of a strip stays in the first-level cache
-    GROUPS_AT_ONCE = 32  # bounds the run counters' memory; the image is read once for this many bytes
+    MATCH_STRIP_BYTES = 6144  # of each plane, so that all of a strip stays in the first-level cache
+    MATCH_GROUPS_AT_ONCE = 32  # bounds the run counters' memory; the image is read once for this many bytes
+    # The rows of a thread's piece: a base, and more for each row of the window, since pieces overlap by that many.
+    MATCH_PIECE_ROWS = 128
+    MATCH_PIECE_PER_OVERLAP = 16
 
 
 cdef api int match_windows(
@@ -17,12 +21,14 @@ cdef api int match_windows(
     """
     cdef Py_ssize_t channels = image.channels, pitch = round_up(image.cols, LANES)
     # Strips are equal, so that the last can fetch all of the next image's first.
-    cdef Py_ssize_t strips = (image.rows - 1) // max(STRIP_BYTES // pitch, 1) + 1
+    cdef Py_ssize_t strips = (image.rows - 1) // max(MATCH_STRIP_BYTES // pitch, 1) + 1
     cdef Py_ssize_t strip = (image.rows - 1) // strips + 1, plane_size = strip * pitch
     cdef Py_ssize_t first, top, rows, size, skipped, shift, group, channel, template, row
-    cdef Py_ssize_t groups = min((templates + 7) // 8, <Py_ssize_t>GROUPS_AT_ONCE)
-    cdef int digits = counter_digits(height), members
-    cdef Py_ssize_t counters_size = (digits + 1) * pitch, bits_size = plane_size + width + 8 * LANES
+    cdef Py_ssize_t groups = min((templates + 7) // 8, <Py_ssize_t>MATCH_GROUPS_AT_ONCE)
+    cdef int digits = counter_digits(height)
+    cdef int members  # of a group: up to eight templates
+    cdef Py_ssize_t counters_size = (digits + 1) * pitch
+    cdef Py_ssize_t bits_size = plane_size + width + 8 * LANES
     cdef Py_ssize_t steps = (channels + 1) * pitch // LANES
     cdef Splitter pixels, mask_pixels
     cdef View source
@@ -48,7 +54,7 @@ cdef api int match_windows(
 
     first = 0
     while first < templates:
-        groups = min((templates - first + 7) // 8, <Py_ssize_t>GROUPS_AT_ONCE)
+        groups = min((templates - first + 7) // 8, <Py_ssize_t>MATCH_GROUPS_AT_ONCE)
         memset(counters, 0, groups * counters_size)
         for group in range(groups):
             template = first + 8 * group
@@ -77,7 +83,9 @@ cdef api int match_windows(
                 if mask != NULL:
                     keep_in_mask(planes + channels * plane_size, size, bits)
                 shift = and_along(width, size, bits)
-                later, counter = offsets + channels * (size // LANES), counters + group * counters_size
+                later = offsets + channels * (size // LANES)
+                counter = counters + group * counters_size
+                # Constant arguments, here and in the count, give the usual cases their own loops.
                 if height == 1 and width == 1:
                     drop_padding(fits, rows, pitch, bits)
                 elif digits == 0:
@@ -100,7 +108,7 @@ cdef api int match_windows(
     return release(&scratch)
 
 
-cdef struct Matching:
+cdef struct MatchJob:
     const uint8_t* low
     const uint8_t* high
     Py_ssize_t templates, height, width, top, left, bottom, right
@@ -110,7 +118,7 @@ cdef struct Matching:
 
 cdef int match_rows(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
     """Match the windows whose top rows are `start` to `stop` of the region."""
-    cdef const Matching* job = <Matching*>argument
+    cdef const MatchJob* job = <MatchJob*>argument
     cdef Item item = job.item
     cdef View views[3]  # the image, the mask and the map
     cdef View* sources[3]
@@ -143,18 +151,20 @@ cdef int match_rows(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcept 
     return release(&scratch)
 
 
-cdef int match_item(Crew* crew, const void* options, Item item) noexcept nogil:
-    cdef Matching job = (<const Matching*>options)[0]
+cdef int match_item(WorkQueue* queue, const void* options, Item item) noexcept nogil:
+    cdef MatchJob job = (<const MatchJob*>options)[0]
     job.item = item
     cdef Py_ssize_t starts = min(job.bottom, item.image.rows) - job.top - job.height + 1
-    return spread(crew, match_rows, &job, starts, 128 + 16 * job.height)
+    return parallel_for(queue, match_rows, &job, starts, MATCH_PIECE_ROWS + MATCH_PIECE_PER_OVERLAP * job.height)
 
 
 def match(Team team, images, masks, tuple box, low, high, tuple window, counts, found):
     """Match within `box` of each image, into `counts` or `found`."""
-    cdef Matching options
+    cdef MatchJob options
     options.top, options.left, options.bottom, options.right = box
     options.height, options.width = window
-    options.low, options.high = <uint8_t*>address_of(low), <uint8_t*>address_of(high)
-    options.templates, options.counts = len(low), <int64_t*>address_of(counts)
+    options.low = <uint8_t*>address_of(low)
+    options.high = <uint8_t*>address_of(high)
+    options.templates = len(low)
+    options.counts = <int64_t*>address_of(counts)
     run_kernel(team, match_item, &options, images, masks, found)

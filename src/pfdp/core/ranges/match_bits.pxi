@@ -1,4 +1,5 @@
 # The matcher's passes over one strip, on bytes that hold one bit for each of eight templates.
+# Uses: views.
 
 # Whether a byte is in range, for eight templates, as look-ups on its two halves. A bound is decided
 # by the upper half unless that ties with the bound's, and the range is where exactly one bound is passed.
@@ -10,13 +11,15 @@ cdef struct RangeTables:
 cdef void fill_tables(
     const uint8_t* low, const uint8_t* high, int templates, Py_ssize_t channels, RangeTables* tables
 ) noexcept nogil:
-    cdef Bytes half = load_blocks(b"\0\1\2\3\4\5\6\7\10\11\12\13\14\15\16\17", 0), bit, start, stop
+    cdef Bytes half = load_blocks(b"\0\1\2\3\4\5\6\7\10\11\12\13\14\15\16\17", 0)  # 0 to 15
+    cdef Bytes bit, start, stop
     cdef int template
     memset(tables, 0, sizeof(RangeTables))
     tables.low = splat(low[0])
     tables.span = splat(high[0] - low[0])
     for template in range(templates):
-        bit, start, stop = splat(1 << template), splat(low[0]), splat(high[0])
+        bit = splat(1 << template)
+        start, stop = splat(low[0]), splat(high[0])
         # A range that wraps is the complement of the one between its bounds.
         tables.decided |= bit & (above(half, start >> 4) ^ above(half, stop >> 4) ^ above(start, stop))
         tables.ties_low |= bit & equal(half, start >> 4)
@@ -32,7 +35,8 @@ cdef void plan_prefetch(
 ) noexcept nogil:
     """Evenly spaced addresses over a strip, in order. The passes that only compute each request their share
     of the next strip, so memory is busy all the time; a burst of requests would stall."""
-    cdef Py_ssize_t row, step, stride = ((image.cols * image.col_stride - 1) << 8) // (steps - 1)
+    cdef Py_ssize_t row, step
+    cdef Py_ssize_t stride = ((image.cols * image.col_stride - 1) << 8) // (steps - 1)  # in 256ths of a byte
     for step in range(steps):
         offsets[step] = (step * stride) >> 8
     for row in range(1, rows):
@@ -183,6 +187,7 @@ cdef void spread_bits(
     for bit in range(templates):
         chosen = 1 << bit
         for row in range(rows):
-            source, target = bits + row * pitch, out + bit * found.channel_stride + row * found.row_stride
+            source = bits + row * pitch
+            target = out + bit * found.channel_stride + row * found.row_stride
             for col in range(cols):
                 target[col] = (source[col] & chosen) != 0

@@ -1,4 +1,5 @@
 # Many small matching passes over one image in one call, each with its own zone, window and templates.
+# Uses: views, team, match.
 
 cdef struct Pass:
     int64_t top, left, bottom, right, height, width, first, stop  # the last two are rows of `low` and `high`
@@ -12,17 +13,20 @@ cdef struct Passes:
     int64_t* counts
 
 
-cdef int match_passes(Crew* crew, const void* options, Item item) noexcept nogil:
+cdef int match_passes(WorkQueue* queue, const void* options, Item item) noexcept nogil:
     cdef const Passes* job = <const Passes*>options
     cdef Py_ssize_t index, skipped
     cdef View zone
-    cdef Pass one
+    cdef Pass current
     for index in range(job.count):
-        one, zone = job.passes[index], item.image[0]
-        crop(&zone, one.top, one.left, one.bottom, one.right)
-        skipped = one.first * zone.channels
-        if match_windows(&zone, NULL, job.low + skipped, job.high + skipped, one.stop - one.first, one.height,
-                         one.width, NULL, job.counts + item.index * job.templates + one.first, NULL):
+        current = job.passes[index]
+        zone = item.image[0]
+        crop(&zone, current.top, current.left, current.bottom, current.right)
+        skipped = current.first * zone.channels
+        if match_windows(
+            &zone, NULL, job.low + skipped, job.high + skipped, current.stop - current.first,
+            current.height, current.width, NULL, job.counts + item.index * job.templates + current.first, NULL,
+        ):
             return -1
     return 0
 

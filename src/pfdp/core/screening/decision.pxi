@@ -1,5 +1,5 @@
 # From feature values to each class's probability, by weights or by counting rules.
-# Uses: views, maths.
+# Uses: views.
 
 from libc.math cimport log
 
@@ -27,7 +27,7 @@ cdef void apply_rules(const uint8_t* model, const Decision* decision, const doub
 
 
 cdef void apply_weights(
-    const uint8_t* model, const Decision* decision, const double* values, Doubles out
+    const uint8_t* model, const Decision* decision, const double* values, DoubleOut out
 ) noexcept nogil:
     """The weights are (inputs, classes)."""
     cdef const double* centre = <const double*>(model + decision.centre_at)

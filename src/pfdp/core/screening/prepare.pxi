@@ -1,8 +1,10 @@
 # From a photo of any size to the pixels that a model sees: find, turn, crop and resize.
-# Uses: views, resize, windows, finder.
+# Uses: scratch, views, resize_taps, resize, windows, finder.
 
 cdef enum Sighting:  # as in pfdp.io.images.photo
-    NOT_SOUGHT, SEEN, NOT_SEEN
+    SIGHTING_NOT_SOUGHT
+    SIGHTING_SEEN
+    SIGHTING_NOT_SEEN
 
 
 # What is known of a photo besides the pixels that the model sees.
@@ -21,9 +23,9 @@ cdef int prepare_photo(
     if find_window(model, finder, photo, &window):
         return -1
     if window.score < finder.threshold:
-        framing.sighting = NOT_SEEN
+        framing.sighting = SIGHTING_NOT_SEEN
         return resize_region(photo, whole_region(&photo), out)
-    framing.sighting = SEEN
+    framing.sighting = SIGHTING_SEEN
     framing.box = visible_box(window.box, &photo, framing.rows, framing.cols)
     framing.turn = <int>window.turn
     # Where the photo cuts the subject off, its edge is repeated, so that each part stays where the model expects it.
@@ -39,7 +41,7 @@ cdef Framing framing_of(photo) except *:
 
 
 cdef object box_or_none(const Framing* framing):
-    return box_tuple(framing.box) if framing.sighting == SEEN else None
+    return box_tuple(framing.box) if framing.sighting == SIGHTING_SEEN else None
 
 
 def prepare(flat, photo, out):
@@ -50,5 +52,5 @@ def prepare(flat, photo, out):
     cdef int status
     with nogil:
         status = prepare_photo(model, <const Finder*>model, pixels, &framing, prepared)
-    check(status)
+    check_status(status)
     return box_or_none(&framing), framing.turn

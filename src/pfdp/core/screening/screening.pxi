@@ -1,5 +1,5 @@
 # The one call from a photo's pixels to a verdict, for a model that counts templates and tells two classes apart.
-# Uses: scratch, views, match_zones, contrast, quality, windows, finder, prepare, checks, decision.
+# Uses: scratch, views, team, match_zones, contrast, quality, resize, windows, finder, prepare, checks, decision.
 
 cdef struct Counting:  # as in pfdp.features.counts
     int64_t gains[3]  # of local contrast
@@ -48,11 +48,11 @@ cdef int judge_prepared(
     const uint8_t* model, View image, const Framing* framing, Verdict* verdict, double* counts
 ) noexcept nogil:
     cdef const Screening* screening = <const Screening*>model
-    cdef double measures[<int>MEASURES]
+    cdef double measures[<int>MEASURE_COUNT]
     if measure_quality(&image, measures):
         return -1
     verdict.fault = first_fault(&screening.checks, framing, measures)
-    if verdict.fault != NO_FAULT:
+    if verdict.fault != FAULT_NONE:
         return 0
     if count_templates(model, &screening.counting, image, counts):
         return -1
@@ -67,7 +67,7 @@ cdef int screen_photo(
 ) noexcept nogil:
     """`model` starts with a `Screening`, and `photo` is RGB of any size. `counts` has room for each template's."""
     cdef const Screening* screening = <const Screening*>model
-    cdef bint search = screening.has_finder and framing.sighting == NOT_SOUGHT
+    cdef bint search = screening.has_finder and framing.sighting == SIGHTING_NOT_SOUGHT
     if not search and photo.rows == screening.rows and photo.cols == screening.cols:
         return judge_prepared(model, photo, framing, verdict, counts)
     cdef Scratch scratch = Scratch(NULL, False)
@@ -92,7 +92,7 @@ def screen(flat, photo, counts):
     memset(&verdict, 0, sizeof(Verdict))
     with nogil:
         status = screen_photo(model, pixels, &framing, &verdict, values)
-    check(status)
+    check_status(status)
     return (
         verdict.fault, box_or_none(&framing), framing.turn, verdict.positive, verdict.uncertain,
         [verdict.probabilities[0], verdict.probabilities[1]],

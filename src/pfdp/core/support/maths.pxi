@@ -1,4 +1,5 @@
 # Functions that vectorise, and that give the same bits on every processor, which libm's need not.
+# Uses: nothing.
 
 from libc.math cimport M_PI, ceil, cos, exp, fabs, fabsf, floor, floorf, pow, rintf, sin, sqrt, sqrtf
 
@@ -8,27 +9,31 @@ cdef union FloatBits:
     int32_t bits
 
 
-cdef inline float decay(float x) noexcept nogil:
+cdef inline float exp_negative(float x) noexcept nogil:
     """exp(-x) for x >= 0, within 3e-7; and 0 from 88 up, or for NaN."""
     cdef FloatBits scale, limited
     limited.value = x
     limited.bits = min(<uint32_t>limited.bits, 0x42B00000U)  # 88; on floats, this would compile to a branch
     cdef float bounded = limited.value
+    # exp(-x) = 2 ** -halvings * exp(rest), where the rest is small enough for Taylor's series. 1.44... is 1 / ln 2.
     cdef int32_t halvings = <int32_t>(bounded * <float>1.44269504 + <float>0.5)
     cdef float rest = halvings * <float>0.693147181 - bounded
     cdef float series = <float>(1 / 120.) + rest * <float>(1 / 720.)
     series = <float>(1 / 6.) + rest * (<float>(1 / 24.) + rest * series)
     series = <float>1 + rest * (<float>1 + rest * (<float>0.5 + rest * series))
-    scale.bits = (127 - halvings) << 23
+    scale.bits = (127 - halvings) << 23  # the exponent's field of a float
     return series * scale.value
 
 
-cdef inline float direction(float x, float y) noexcept nogil:
+cdef inline float angle_of(float x, float y) noexcept nogil:
     """The angle of (x, y) in radians from 0 to 2 pi, within 2e-6."""
-    cdef float small = min(fabsf(x), fabsf(y)), large = max(fabsf(x), fabsf(y), <float>1e-30)
+    cdef float small = min(fabsf(x), fabsf(y))
+    cdef float large = max(fabsf(x), fabsf(y), <float>1e-30)  # never 0, since it divides
     # Turning by an eighth leaves a tangent under 0.42, for which the series is short.
     cdef bint turned = small > <float>0.41421356 * large
-    cdef float tangent = (small - large if turned else small) / (small + large if turned else large)
+    cdef float opposite = small - large if turned else small
+    cdef float adjacent = small + large if turned else large
+    cdef float tangent = opposite / adjacent
     cdef float square = tangent * tangent
     cdef float angle = <float>(1 / 7.) - square * (<float>(1 / 9.) - square * <float>(1 / 11.))
     angle = tangent * (<float>1 - square * (<float>(1 / 3.) - square * (<float>0.2 - square * angle)))
@@ -36,6 +41,11 @@ cdef inline float direction(float x, float y) noexcept nogil:
     angle = <float>(M_PI / 2) - angle if fabsf(y) > fabsf(x) else angle
     angle = <float>M_PI - angle if x < 0 else angle
     return <float>(2 * M_PI) - angle if y < 0 else angle
+
+
+cdef inline float clamp_to(float value, float top) noexcept nogil:
+    """The nearest number from 0 to `top`."""
+    return min(max(value, <float>0), top)
 
 
 cdef inline float largest(const float* values, Py_ssize_t size) noexcept nogil:
@@ -49,7 +59,7 @@ cdef inline float largest(const float* values, Py_ssize_t size) noexcept nogil:
     return top.value
 
 
-cdef inline void raise_to(Py_ssize_t* shared, float value) noexcept nogil:
+cdef inline void update_shared_peak(Py_ssize_t* shared, float value) noexcept nogil:
     """A maximum among threads, kept as the bits of a float that is not negative."""
     cdef FloatBits new
     cdef Py_ssize_t old = shared_read(shared)
@@ -58,7 +68,7 @@ cdef inline void raise_to(Py_ssize_t* shared, float value) noexcept nogil:
         old = shared_read(shared)
 
 
-cdef inline float raised_value(Py_ssize_t shared) noexcept nogil:
+cdef inline float peak_as_float(Py_ssize_t shared) noexcept nogil:
     cdef FloatBits number
     number.bits = shared
     return number.value

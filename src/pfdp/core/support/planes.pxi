@@ -1,10 +1,11 @@
 # Copies rows of a uint8 image with any strides into one contiguous plane for each channel.
+# Uses: views.
 
 from libc.stdlib cimport llabs
 
 
 cdef enum:
-    MAX_BLOCKS = 8  # 16 pixels may span this many 16-byte blocks and still be split by shuffles
+    PLANES_MAX_BLOCKS = 8  # 16 pixels may span this many 16-byte blocks and still be split by shuffles
 
 
 cdef struct Splitter:
@@ -15,12 +16,13 @@ cdef struct Splitter:
     Py_ssize_t ahead  # bytes from what is read to what is fetched, for a caller that fetches nothing itself
     int blocks
     int together  # channels that share their loads: all if interleaved, one if planar
-    uint8_t picks[4][MAX_BLOCKS][16]
+    uint8_t picks[4][PLANES_MAX_BLOCKS][16]
 
 
 cdef void prepare_splitter(const View* image, Py_ssize_t ahead, Splitter* splitter) noexcept nogil:
     cdef Py_ssize_t axis, reach, offset, channel, pixel
-    splitter.image, splitter.ahead = image[0], ahead
+    splitter.image = image[0]
+    splitter.ahead = ahead
     splitter.first = splitter.last = image.data
     for axis in range(3):
         reach = ((&image.rows)[axis] - 1) * (&image.row_stride)[axis]
@@ -29,9 +31,9 @@ cdef void prepare_splitter(const View* image, Py_ssize_t ahead, Splitter* splitt
     splitter.together = image.channels if llabs(image.channel_stride) < llabs(image.col_stride) else 1
     reach = (splitter.together - 1) * image.channel_stride
     splitter.lowest = min(15 * image.col_stride, 0) + min(reach, 0)
-    splitter.blocks = min((15 * llabs(image.col_stride) + llabs(reach)) // 16 + 1, MAX_BLOCKS + 1)
-    if splitter.blocks <= MAX_BLOCKS:
-        memset(splitter.picks, 0x80, sizeof(splitter.picks))
+    splitter.blocks = min((15 * llabs(image.col_stride) + llabs(reach)) // 16 + 1, PLANES_MAX_BLOCKS + 1)
+    if splitter.blocks <= PLANES_MAX_BLOCKS:
+        memset(splitter.picks, 0x80, sizeof(splitter.picks))  # a shuffle gives 0 for this index
         for channel in range(splitter.together):
             for pixel in range(16):
                 offset = pixel * image.col_stride + channel * image.channel_stride - splitter.lowest
@@ -42,11 +44,12 @@ cdef inline void split_channels(
     const Splitter* splitter, const uint8_t* source, Py_ssize_t rows, int blocks, int channels,
     Py_ssize_t pitch, Py_ssize_t plane_size, uint8_t* planes,
 ) noexcept nogil:
-    cdef Bytes picks[4][MAX_BLOCKS]
-    cdef Bytes loaded[MAX_BLOCKS]
+    cdef Bytes picks[4][PLANES_MAX_BLOCKS]
+    cdef Bytes loaded[PLANES_MAX_BLOCKS]
     cdef Bytes plane
     cdef View image = splitter.image
-    cdef Py_ssize_t _row, vector, col, pixel, step = image.col_stride, lowest = splitter.lowest, ahead = splitter.ahead
+    cdef Py_ssize_t _row, vector, col, pixel
+    cdef Py_ssize_t step = image.col_stride, lowest = splitter.lowest, ahead = splitter.ahead
     cdef Py_ssize_t last_col = max(image.cols - LANES, 0)  # the last vector overlaps the one before it
     cdef int block, channel
     # The addresses from which a whole vector of pixels can be loaded without leaving the image.
@@ -63,8 +66,9 @@ cdef inline void split_channels(
             if blocks and first <= at <= last:
                 for block in range(blocks):
                     loaded[block] = load_blocks(at + lowest + 16 * block, 16 * step)
-                for block in range(0, blocks * LANES if ahead else 0, 64):
-                    prefetch(at + ahead + block)
+                if ahead:
+                    for block in range(0, blocks * LANES, 64):
+                        prefetch(at + ahead + block)
                 for channel in range(channels):
                     plane = splat(0)
                     for block in range(blocks):
@@ -97,7 +101,8 @@ cdef void split_rows(
     """`pitch` is at least the width in whole vectors; the columns past the width get arbitrary bytes."""
     cdef const View* image = &splitter.image
     cdef const uint8_t* source = image.data + top * image.row_stride
-    cdef int blocks = splitter.blocks if splitter.blocks <= MAX_BLOCKS else 0, together = splitter.together
+    cdef int blocks = splitter.blocks if splitter.blocks <= PLANES_MAX_BLOCKS else 0
+    cdef int together = splitter.together
     cdef Py_ssize_t row, _run
     for _run in range(image.channels // together):
         if image.col_stride == 1 and together == 1:

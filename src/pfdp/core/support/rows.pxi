@@ -1,7 +1,11 @@
 # Rows of floating-point numbers: reading them from any image, and extending them past the border.
+# Uses: scratch, views.
 
 cdef enum Border:  # in the order of pfdp.arguments.BORDERS
-    MIRROR, REFLECT, NEAREST, CONSTANT
+    BORDER_MIRROR
+    BORDER_REFLECT
+    BORDER_NEAREST
+    BORDER_CONSTANT
 
 
 ctypedef fused Real:
@@ -45,35 +49,37 @@ cdef void take_planes(
         planes[index] = Plane(block + index * rows * pitch, rows, cols, pitch)
 
 
-cdef inline Py_ssize_t inside(Py_ssize_t index, Py_ssize_t size, Border border) noexcept nogil:
+cdef inline Py_ssize_t border_index(Py_ssize_t index, Py_ssize_t size, Border border) noexcept nogil:
     """The pixel that stands for `index`, or -1 for a zero."""
     cdef Py_ssize_t period
     if 0 <= index < size:
         return index
-    if border == CONSTANT:
+    if border == BORDER_CONSTANT:
         return -1
-    if border == NEAREST or size == 1:
+    if border == BORDER_NEAREST or size == 1:
         return 0 if index < 0 else size - 1
-    period = 2 * size - (2 if border == MIRROR else 0)
+    # The image and its reflection repeat. A mirror does not repeat the pixel at either edge.
+    period = 2 * size - (2 if border == BORDER_MIRROR else 0)
     if index < 0:
-        index = -index - (border == REFLECT)
+        index = -index - (border == BORDER_REFLECT)
     if index >= period:
         index %= period
-    return index if index < size else period - index - (border == REFLECT)
+    return index if index < size else period - index - (border == BORDER_REFLECT)
 
 
 cdef inline void extend_row(
     Real* row, Py_ssize_t cols, Py_ssize_t channels, Py_ssize_t reach, Border border
 ) noexcept nogil:
     cdef Py_ssize_t step, channel, left, right
-    if border == MIRROR and channels == 1 and reach < cols:
+    if border == BORDER_MIRROR and channels == 1 and reach < cols:
         for step in range(1, reach + 1):
             row[-step] = row[step]
         for step in range(1, reach + 1):
             row[cols - 1 + step] = row[cols - 1 - step]
         return
     for step in range(1, reach + 1):
-        left, right = inside(-step, cols, border), inside(cols - 1 + step, cols, border)
+        left = border_index(-step, cols, border)
+        right = border_index(cols - 1 + step, cols, border)
         for channel in range(channels):
             row[-step * channels + channel] = row[left * channels + channel] if left >= 0 else 0
             row[(cols - 1 + step) * channels + channel] = row[right * channels + channel] if right >= 0 else 0

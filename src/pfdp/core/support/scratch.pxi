@@ -1,7 +1,12 @@
 # Working memory for one call. Each block is its own allocation, so that AddressSanitizer guards each.
+# Uses: nothing.
 
 from cpython.exc cimport PyErr_Occurred
 from libc.stdlib cimport free, malloc
+
+
+cdef enum:
+    SCRATCH_ALIGNMENT = 64  # a cache line, and the widest vector
 
 
 cdef struct Scratch:
@@ -11,14 +16,14 @@ cdef struct Scratch:
 
 cdef void* take(Scratch* scratch, Py_ssize_t size) noexcept nogil:
     """Uninitialised memory on a cache line's edge. Check `scratch.failed` before using any of it."""
-    cdef char* block = <char*>malloc(size + 64)
+    cdef char* block = <char*>malloc(size + SCRATCH_ALIGNMENT)
     if block == NULL:
         scratch.failed = True
         return NULL
     prefer_huge_pages(block, size)
     (<void**>block)[0] = scratch.newest
     scratch.newest = block
-    return block + 64 - <size_t>block % 64
+    return block + SCRATCH_ALIGNMENT - <size_t>block % <size_t>SCRATCH_ALIGNMENT
 
 
 cdef void* take_zeros(Scratch* scratch, Py_ssize_t size) noexcept nogil:
@@ -36,7 +41,8 @@ cdef int release(Scratch* scratch) noexcept nogil:
     return -1 if scratch.failed else 0
 
 
-cdef int check(int status) except -1:
+cdef int check_status(int status) except -1:
+    """Raise the error that a negative status stands for. Any other is returned."""
     if status < 0:
         if PyErr_Occurred():  # Ctrl-C
             return -1

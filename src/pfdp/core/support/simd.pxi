@@ -1,5 +1,7 @@
-# Declarations for simd.h. Cython takes a vector for a plain number and passes its operators on to C.
+# Declares the vector operations of simd.h.
+# Cython takes a vector for a plain number and passes its operators on to C.
 # LANES and FLOATS, the bytes and the floats in a vector, are compile-time constants from the build.
+# Uses: nothing.
 
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
@@ -50,12 +52,16 @@ cdef extern from "simd.h" nogil:
     void store_quad(float* address, Quad value)
 
     # Outputs that overlap no input, so that plain loops vectorise without checks.
-    ctypedef uint8_t* Levels "uint8_t* __restrict"
-    ctypedef uint16_t* Words "uint16_t* __restrict"
-    ctypedef uint32_t* Codes "uint32_t* __restrict"
-    ctypedef int16_t* Activations "int16_t* __restrict"
-    ctypedef float* Singles "float* __restrict"
-    ctypedef double* Doubles "double* __restrict"
+    ctypedef uint8_t* Uint8Out "uint8_t* __restrict"
+    ctypedef uint16_t* Uint16Out "uint16_t* __restrict"
+    ctypedef uint32_t* Uint32Out "uint32_t* __restrict"
+    ctypedef int16_t* Int16Out "int16_t* __restrict"
+    ctypedef float* FloatOut "float* __restrict"
+    ctypedef double* DoubleOut "double* __restrict"
+
+
+cdef enum:
+    WORDS = LANES // 2  # the 16-bit numbers in a vector
 
 
 cdef inline Py_ssize_t round_up(Py_ssize_t size, Py_ssize_t unit) noexcept nogil:
@@ -64,4 +70,9 @@ cdef inline Py_ssize_t round_up(Py_ssize_t size, Py_ssize_t unit) noexcept nogil
 
 def instruction_sets():
     """The builds that this processor can run, slowest first."""
-    return ["baseline"] + ["avx2"] * bool(HAS_AVX2) + ["avx512"] * bool(HAS_AVX512)
+    builds = ["baseline"]
+    if HAS_AVX2:
+        builds.append("avx2")
+    if HAS_AVX512:
+        builds.append("avx512")
+    return builds

@@ -1,4 +1,5 @@
-# Declarations for system.h.
+# Declares the services of system.h: atomic counters, the clock, huge pages and the floating-point mode.
+# Uses: nothing.
 
 cdef extern from "system.h" nogil:
     Py_ssize_t shared_read(Py_ssize_t* address)

@@ -1,5 +1,10 @@
 # Histograms. Neighbouring pixels often fall in one bin, and each increment would wait for the last,
 # so a small histogram is kept as four copies that take turns.
+# Uses: scratch.
+
+cdef enum:
+    TALLY_MOST_COPIED_BINS = 1024  # four copies then take 16 KiB, about half of the first-level cache
+
 
 cdef struct Tally:
     uint32_t* counts
@@ -8,7 +13,7 @@ cdef struct Tally:
 
 
 cdef Tally take_tally(Scratch* scratch, Py_ssize_t bins) noexcept nogil:
-    cdef Py_ssize_t apart = bins + 1 if bins <= 1024 else 0
+    cdef Py_ssize_t apart = bins + 1 if bins <= TALLY_MOST_COPIED_BINS else 0
     return Tally(<uint32_t*>take_zeros(scratch, 4 * (3 * apart + bins + 1)), bins, apart)
 
 

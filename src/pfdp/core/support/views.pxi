@@ -1,4 +1,5 @@
 # How arrays reach the kernels. Plain buffers, since typed memoryviews cost more than a small kernel call.
+# Uses: scratch.
 
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 
@@ -11,7 +12,7 @@ cdef struct View:
     Py_ssize_t itemsize  # 1, 2, 4 or 8 stand for uint8, uint16, float32 and float64
 
 
-cdef Py_ssize_t describe(object array, View* view) except? -1:
+cdef Py_ssize_t fill_view(object array, View* view) except? -1:
     """Fill `view` from an array of up to three axes, or a stack's first image. Returns the stack's stride.
 
     The caller keeps the array alive.
@@ -33,7 +34,7 @@ cdef Py_ssize_t describe(object array, View* view) except? -1:
 
 cdef View view_of(object array) except *:
     cdef View view
-    describe(array, &view)
+    fill_view(array, &view)
     return view
 
 
@@ -49,12 +50,12 @@ cdef View* views_of(Scratch* scratch, object images, Py_ssize_t count) except? N
     if images is None:
         return NULL
     cdef View* views = <View*>take(scratch, count * sizeof(View))
-    check(-scratch.failed)
+    check_status(-scratch.failed)
     if isinstance(images, list):
         for index in range(count):
-            describe(images[index], &views[index])
+            fill_view(images[index], &views[index])
     else:
-        step = describe(images, &first)
+        step = fill_view(images, &first)
         for index in range(count):
             views[index] = first
             views[index].data += index * step
