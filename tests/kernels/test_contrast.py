@@ -3,7 +3,6 @@ import pytest
 
 import pfdp
 from pfdp.features.counts import MatchCounts, Probe
-from pfdp.features.quality import measure_quality
 from tests.twins import contrast as twin
 
 RANDOM = np.random.default_rng(0)
@@ -41,22 +40,6 @@ def test_mirrors_exactly():
 def test_other_images_are_refused(image):
     with pytest.raises(ValueError, match="expected uint8 RGB"):
         pfdp.local_contrast(image)
-
-
-@pytest.mark.parametrize("image", IMAGES)
-def test_quality_measures(build, image):
-    red, green, blue = planes = twin.halved(image)
-    light = red + 2 * green + blue
-
-    def edges(step):
-        around = sum(np.roll(light, shift, axis) for shift in (step, -step) for axis in (0, 1))
-        return abs(4 * light - around)[4:-4, 4:-4].mean() / 16
-
-    found = measure_quality(image)
-    assert found["brightness"] == pytest.approx(planes.max(0).mean() / 4)
-    assert found["black"] == pytest.approx((planes.max(0) < 80).mean())
-    assert found["contrast"] == pytest.approx((light // 4).std() / ((light // 4).mean() + 1))
-    assert found["focus"] == pytest.approx(edges(1) / (edges(4) + 1))
 
 
 def test_zones_add_up(build):

@@ -94,6 +94,32 @@ def test_own_points_take_their_level_from_their_size():
     assert kaze(IMAGE, points=Keypoints([[9, 9]] * 4, [6.4, 1, 500, 3.2])).level.tolist() == [4, 0, 15, 0]
 
 
+@pytest.mark.parametrize(
+    ("field", "shape"),
+    [
+        ("descriptors", (2, 64)),
+        ("descriptors", (4, 64)),
+        ("descriptors", (3,)),
+        ("size", (2,)),
+        ("size", (1,)),
+        ("angle", (4,)),
+        ("response", (3, 1)),
+        ("level", (0,)),
+    ],
+)
+def test_every_field_is_for_the_same_points(field, shape):
+    fields = {"size": 8, field: np.ones(shape)}
+    with pytest.raises(ValueError, match=f"{field} must .* for each of the 3 points"):
+        Keypoints(np.zeros((3, 2)), **fields)
+
+
+def test_descriptors_stay_with_their_points():
+    points = Keypoints([[1, 2], [3, 4]], size=[8, 9], descriptors=[[5, 6], [7, 8]])
+    assert_array_equal(points[::-1].descriptors, np.float32([[7, 8], [5, 6]]), strict=True)
+    assert [point.size.tolist() for point in points] == [[8], [9]]
+    assert len(Keypoints.from_opencv([])) == 0
+
+
 def test_a_dense_grid():
     grid = Keypoints.grid((4, 9), (2, 3), size=8)
     assert grid.xy.tolist() == [[x, y] for y in (0.5, 2.5) for x in (1, 4, 7)]
