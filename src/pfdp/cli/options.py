@@ -9,7 +9,7 @@ import click
 
 from pfdp.cli.destinations import checked_extension
 
-Callback: TypeAlias = Callable[..., None]
+Callback: TypeAlias = Callable[..., Any]
 #: What `click.option` returns.
 Decorator: TypeAlias = Callable[[Callback], Callback]
 

@@ -73,9 +73,9 @@ def _names_between_commas(ctx: click.Context, param: click.Parameter, values: tu
     return names or None
 
 
-def make_classifier(entry: RecipeEntry, keywords: Mapping[str, Any]) -> Recipe:
+def make_classifier(entry: RecipeEntry, keywords: Mapping[str, Any]) -> Recipe[Any]:
     """Only now are the libraries that fit it loaded."""
-    classifier: Recipe = getattr(pfdp.recipes, entry.classifier)(**keywords)
+    classifier: Recipe[Any] = getattr(pfdp.recipes, entry.classifier)(**keywords)
     if classifier.fits_networks:
         classifier.set_params(progress=show_epochs)
     return classifier

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pillow_heif
 import pytest
@@ -16,6 +17,7 @@ from PIL import Image
 import pfdp
 from pfdp.cli.synthetic import draw_throat
 from pfdp.models.band import Band
+from tests.cohorts import simulate
 from tests.drawings import far_throat
 from tests.io.images.scenes import saved
 from tests.models.image.test_model import PATCHES, photo
@@ -205,3 +207,15 @@ def test_the_report_shows_marks_and_escapes_names(command, tmp_path):
     assert set(re.findall(r'(?:src|href)="(.{5})', page)) == {"data:"}
     [marks] = re.findall(r"data:image/png;base64,([^\"]+)", page)
     assert Image.open(io.BytesIO(base64.b64decode(marks))).getbbox() == (50, 50, 53, 53)
+
+
+def test_patients_go_through_the_same_rows_and_report(command, tmp_path):
+    model = Path(__file__).parents[2] / "models/fixtures/v1-influenza.pfdp"
+    table = simulate(tmp_path, 4)
+    command("screen", table, "--model", model, "--out", "r.csv", "--report", "r.html", status=1)
+    rows = list(csv.DictReader((tmp_path / "r.csv").read_text().splitlines()))
+    assert [row["group"] for row in rows] == ["p0", "p1", "p2", "p3"]
+    assert [row["views"] for row in rows] == ["0", "0", "0", "2"]  # the model knows the last one's ward alone
+    page = (tmp_path / "r.html").read_text()
+    assert (page.count("<article"), page.count("data:image/jpeg")) == (4, 3 + 2)
+    assert "There are no heat maps: the model does not record how its networks are built." in page

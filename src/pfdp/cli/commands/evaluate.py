@@ -37,7 +37,7 @@ _output_options = options.combined(
 class _Plan:
     """What to evaluate, and how."""
 
-    subject: Recipe | ScreeningModel[Any]
+    subject: Recipe[Any] | ScreeningModel[Any]
     #: What the report calls it.
     title: str
     data: str

@@ -34,6 +34,8 @@ def heat_maps_for(model: ScreeningModel[Result]) -> HeatMaps:
     """A failure gives no maps and a note, since the screening is worth having without them."""
     if not isinstance(model, PatientModel) or model.chooser is None:
         return HeatMaps()
+    if not model.about.get("network"):
+        return HeatMaps(note="There are no heat maps: the model does not record how its networks are built.")
     try:
         mapper = require("pfdp.recipes.influenza.heat", "deep", "drawing heat maps").HeatMapper(model)
     # The networks are rebuilt from the model's `about`, which nothing checks when a model is opened.
