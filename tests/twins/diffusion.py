@@ -15,7 +15,9 @@ CONDUCTIVITIES = {
 def gradient(image):
     smooth = ndimage.gaussian_filter(image, 1, mode="nearest", radius=2)
     kernel = np.outer([3, 10, 3], [-1, 0, 1]) / 32
-    return np.hypot(*(ndimage.correlate(smooth, one, mode="mirror") for one in (kernel, kernel.T)))
+    across = ndimage.correlate(smooth, kernel, mode="mirror")
+    down = ndimage.correlate(smooth, kernel.T, mode="mirror")
+    return np.hypot(across, down)
 
 
 def contrast_of(image):
@@ -44,7 +46,8 @@ def diffuse(image, time, kind, contrast, steps):
 def scale_space(image, levels, kind, contrast):
     found = [ndimage.gaussian_filter(image.astype(float), 1.6, mode="nearest", radius=4)]
     for time in np.diff((1.6 * 2 ** (np.arange(levels) / 4)) ** 2 / 2):
-        level, count = found[-1].copy(), int(np.ceil(np.sqrt(12 * time + 0.25) - 0.5))
+        level = found[-1].copy()
+        count = int(np.ceil(np.sqrt(12 * time + 0.25) - 0.5))
         conductivity = CONDUCTIVITIES[kind]((gradient(level) / contrast) ** 2)
         sizes = 1.5 * time / (count * (count + 1) * np.cos(np.pi * (2 * np.arange(count) + 1) / (4 * count + 2)) ** 2)
         for size in sizes[::-1]:  # the order matters only to rounding

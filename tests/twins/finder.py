@@ -7,9 +7,11 @@ from scipy import ndimage
 
 def cells(image):
     red, green, blue = np.moveaxis(image.astype(float), 2, 0)
-    light, redness = (red + 2 * green + blue) / 4, (red - green) / (red + green + 16)
+    light = (red + 2 * green + blue) / 4
+    redness = (red - green) / (red + green + 16)
     across, down = np.zeros((2, *light.shape))
-    across[:, 1:-1], down[1:-1] = light[:, 2:] - light[:, :-2], light[2:] - light[:-2]
+    across[:, 1:-1] = light[:, 2:] - light[:, :-2]
+    down[1:-1] = light[2:] - light[:-2]
     length = np.hypot(across, down)
     angles = np.radians(30 * np.arange(12))
     planes = [np.maximum(across * np.cos(angle) + down * np.sin(angle) - 0.707 * length, 0) for angle in angles]
@@ -20,7 +22,7 @@ def cells(image):
         means = smooth.take(np.arange(0, pairs.shape[axis], 2), axis)
     light, redness, length = np.moveaxis(means[..., 12:], 2, 0)
     near_light, near_redness, near_length = (
-        ndimage.uniform_filter(one, 3, mode="nearest") for one in (light, redness, length)
+        ndimage.uniform_filter(plane, 3, mode="nearest") for plane in (light, redness, length)
     )
     lit = near_light + 12
     return np.dstack(

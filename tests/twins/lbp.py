@@ -26,17 +26,27 @@ def excesses(image, points, radius, border="mirror"):
     return np.array(found)
 
 
+def value_of(bits):
+    return sum(bit << place for place, bit in enumerate(bits))
+
+
 def number(bits, method):
     points, ones = len(bits), sum(bits)
-    values = [sum(bit << place for place, bit in enumerate(bits[turn:] + bits[:turn])) for turn in range(points)]
-    uniform = sum(bits[place] != bits[place - 1] for place in range(points)) <= 2
-    if method in ("default", "ror"):
-        return values[0] if method == "default" else min(values)
+    if method == "default":
+        return value_of(bits)
+    if method == "ror":
+        return min(value_of(bits[turn:] + bits[:turn]) for turn in range(points))
+    changes = sum(bits[place] != bits[place - 1] for place in range(points))
     if method == "uniform":
-        return ones if uniform else points + 1
-    if not uniform or ones in (0, points):
-        return 0 if ones == 0 else points * (points - 1) + 1 + (not uniform)
-    return 1 + (ones - 1) * points + (ones - bits.index(0) if bits[0] else points - bits.index(1))
+        return ones if changes <= 2 else points + 1
+    if changes > 2:
+        return points * (points - 1) + 2
+    if ones == points:
+        return points * (points - 1) + 1
+    if ones == 0:
+        return 0
+    rotation = ones - bits.index(0) if bits[0] else points - bits.index(1)
+    return 1 + (ones - 1) * points + rotation
 
 
 def codes(excess, method):

@@ -33,6 +33,23 @@ cdef extern from *:
     const float* CELL_IS_RED
 
 
+# Saved finders depend on all of these. Each gain spreads photos of mouths over most of 0 to 255.
+cdef extern from *:
+    """
+    #define CELL_RED_FLOOR 16         /* keeps the noise of dark pixels from looking like colour */
+    #define CELL_LIGHT_FLOOR 12.f     /* keeps a black region from being amplified */
+    #define CELL_EDGE_FLOOR 0.02f     /* of the light; weaker edges are noise, and are not raised to full strength */
+    #define CELL_EDGE_GAIN 80000.f    /* on the square of a level */
+    #define CELL_LIGHT_GAIN 500.f
+    #define CELL_RED_GAIN 1200.f
+    #define CELL_PLAIN_RED_GAIN 250.f
+    #define CELL_PLAIN_RED_ZERO 60.f  /* the level of grey, which leaves most of the range for red */
+    """
+    const int CELL_RED_FLOOR
+    const float CELL_LIGHT_FLOOR, CELL_EDGE_FLOOR
+    const float CELL_EDGE_GAIN, CELL_LIGHT_GAIN, CELL_RED_GAIN, CELL_PLAIN_RED_GAIN, CELL_PLAIN_RED_ZERO
+
+
 # Cells or a network's activations, row by row, with each place's channels together.
 cdef struct Cells:
     int16_t* data
@@ -45,8 +62,7 @@ cdef void light_and_redness(const uint8_t* pixels, Py_ssize_t size, FloatOut lig
     for at in range(size):
         red, green, blue = pixels[3 * at], pixels[3 * at + 1], pixels[3 * at + 2]
         light[at] = <float><int16_t>(red + 2 * green + blue) * <float>0.25
-        # The 16 keeps the noise of dark pixels from looking like colour.
-        redness[at] = <float><int16_t>(red - green) / <float><int16_t>(red + green + 16)
+        redness[at] = <float><int16_t>(red - green) / <float><int16_t>(red + green + CELL_RED_FLOOR)
 
 
 cdef void gradients(
@@ -121,7 +137,7 @@ cdef inline Quad surroundings(
 
 
 cdef void normalise_cells(const float* cells, Py_ssize_t rows, Py_ssize_t cols, FloatOut out) noexcept nogil:
-    """The squares of the final levels. Each gain spreads photos of mouths over most of 0 to 255."""
+    """The squares of the final levels."""
     cdef float around[4]
     cdef float light, gain, level
     cdef Py_ssize_t row, col, channel
@@ -129,17 +145,16 @@ cdef void normalise_cells(const float* cells, Py_ssize_t rows, Py_ssize_t cols, 
     for row in range(rows):
         for col in range(cols):
             store_quad(around, surroundings(cells, rows, cols, row, col))
-            light = around[0] + <float>12  # the floor keeps a black region from being amplified
-            # Edges weaker than a fiftieth of the light are noise, and are not raised to full strength.
-            gain = <float>80000 / (around[2] + <float>0.02 * light)
+            light = around[0] + CELL_LIGHT_FLOOR
+            gain = CELL_EDGE_GAIN / (around[2] + CELL_EDGE_FLOOR * light)
             for channel in range(CELL_DIRECTIONS):
                 out[channel] = cell[channel] * gain
-            level = max(<float>128 + <float>500 * (cell[CELL_LIGHT] - around[0]) / light, <float>0)
+            level = max(<float>128 + CELL_LIGHT_GAIN * (cell[CELL_LIGHT] - around[0]) / light, <float>0)
             out[CELL_LIGHT] = level * level
-            level = max(<float>128 + <float>1200 * (cell[CELL_RED] - around[1]), <float>0)
+            level = max(<float>128 + CELL_RED_GAIN * (cell[CELL_RED] - around[1]), <float>0)
             out[CELL_RED] = level * level
-            out[CELL_EDGE] = <float>80000 * cell[CELL_EDGE] / light
-            level = max(<float>60 + <float>250 * cell[CELL_RED], <float>0)
+            out[CELL_EDGE] = CELL_EDGE_GAIN * cell[CELL_EDGE] / light
+            level = max(CELL_PLAIN_RED_ZERO + CELL_PLAIN_RED_GAIN * cell[CELL_RED], <float>0)
             out[CELL_PLAIN_RED] = level * level
             cell += CELL_CHANNELS
             out += CELL_CHANNELS

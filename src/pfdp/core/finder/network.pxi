@@ -21,7 +21,9 @@ cdef inline void correlate_places(
 ) noexcept nogil:
     """The sums of one or two `vectors` of outputs at `count` places. `line` is the length of the grid's rows."""
     cdef Sums sums[LAYER_PLACES][2]
-    cdef Py_ssize_t row, pair, place, vector, at, pairs = layer.side * layer.inputs // 2, step = 2 * layer.outputs
+    cdef Py_ssize_t row, pair, place, vector, at
+    cdef Py_ssize_t pairs = layer.side * layer.inputs // 2
+    cdef Py_ssize_t step = 2 * layer.outputs
     cdef Bytes values
     for place in range(count):
         for vector in range(vectors):
@@ -41,8 +43,10 @@ cdef inline void correlate_places(
 
 cdef void correlate(const uint8_t* model, const Layer* layer, Cells grid, FloatOut out) noexcept nogil:
     """Every output at every place where the layer fits inside the grid."""
-    cdef Py_ssize_t cols = grid.cols - layer.side + 1, total = (grid.rows - layer.side + 1) * cols
-    cdef Py_ssize_t line = grid.cols * grid.channels, group, start, place, index, first, kept, output
+    cdef Py_ssize_t cols = grid.cols - layer.side + 1
+    cdef Py_ssize_t total = (grid.rows - layer.side + 1) * cols
+    cdef Py_ssize_t line = grid.cols * grid.channels
+    cdef Py_ssize_t group, start, place, index, first, kept, output
     cdef const int16_t* weights = <const int16_t*>(model + layer.weights_at)
     cdef const float* biases = <const float*>(model + layer.biases_at)
     cdef const int16_t* places[LAYER_PLACES]

@@ -11,8 +11,10 @@ cdef extern from *:
     """
     #define PROPOSAL_PYRAMID_STEP 1.26f  /* three levels halve the size; the second stage mends what lies between */
     #define PROPOSAL_OVERLAP 0.5f        /* a window that shares more with a better one, at the same turn, repeats it */
+    #define PROPOSAL_NARROWEST 4.f       /* pixels; keeps the pyramid of a tiny photo short */
+    #define PROPOSAL_WIDEST 1.1f         /* of the photo's longer side, for a subject that overfills it */
     """
-    const float PROPOSAL_PYRAMID_STEP, PROPOSAL_OVERLAP
+    const float PROPOSAL_PYRAMID_STEP, PROPOSAL_OVERLAP, PROPOSAL_NARROWEST, PROPOSAL_WIDEST
 
 
 cdef struct TemplateBank:  # as in pfdp.features.finder.finder
@@ -115,8 +117,10 @@ cdef Py_ssize_t propose(
     cdef Ranking ranking = Ranking(&pool[0], 0, min(4 * most, PROPOSAL_POOL))
     cdef float shorter = min(photo.rows, photo.cols), longer = max(photo.rows, photo.cols)
     # The widest subject is wider than the photo is high, and the narrowest in a panorama goes by its length.
-    cdef float width = max(templates.smallest * max(shorter, longer / 2), <float>4)
-    while width < min(longer * <float>1.1, max(shorter, longer / 2) * 2):
+    cdef float extent = max(shorter, longer / 2)
+    cdef float widest = min(longer * PROPOSAL_WIDEST, extent * 2)
+    cdef float width = max(templates.smallest * extent, PROPOSAL_NARROWEST)
+    while width < widest:
         if scan_level(model, templates, photo, width / PROPOSAL_CELLS, &ranking):
             return -1
         width *= PROPOSAL_PYRAMID_STEP

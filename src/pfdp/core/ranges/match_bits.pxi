@@ -52,8 +52,9 @@ cdef inline void keep_in_range(
     cdef RangeTables tables = ranges[0]
     cdef Bytes upper, lower, inside
     cdef Py_ssize_t _row, at
-    if stride == pitch:
-        rows, pitch = 1, rows * pitch
+    if stride == pitch:  # with no gaps, the strip is one long row
+        pitch *= rows
+        rows = 1
     for _row in range(rows):
         for at in range(0, pitch, LANES):
             prefetch(upcoming + offsets[0])
