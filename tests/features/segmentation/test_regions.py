@@ -1,4 +1,7 @@
 import itertools
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -60,6 +63,25 @@ def test_nothing_is_found_where_there_is_nothing(segment):
     for image in [*flat, noise, *others]:
         with pytest.raises(pfdp.Unusable, match="was found; retake"):
             segment(image)
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="threads are counted as on Linux")
+def test_measuring_starts_no_thread_of_opencvs():
+    script = """
+import os, cv2, numpy as np
+from pfdp.features.segmentation.regions import PlaneStatistics, RegionStatistics, ZoneColours
+from pfdp.io.images.photo import Photo
+pixels = np.random.default_rng(0).integers(0, 256, (125, 125, 3), np.uint8)
+cv2.setNumThreads(1)
+cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab)  # once in a process, OpenCV fills its tables for Lab on its own threads
+cv2.setNumThreads(4)
+photo = Photo(pixels, (125, 125), mask=np.pad(np.ones((45, 45), bool), 40))
+before = len(os.listdir("/proc/self/task"))
+for step in (PlaneStatistics, RegionStatistics, ZoneColours):
+    step("eye")(photo), step("tongue")(photo)
+print(len(os.listdir("/proc/self/task")) - before)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "0\n"
 
 
 def test_the_papers_features():

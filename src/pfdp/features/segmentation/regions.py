@@ -1,4 +1,7 @@
-"""Colour statistics of the regions of an eye or a tongue, as a model's features."""
+"""The regions of an eye or a tongue, as masks for a user and as colour statistics for a model.
+
+This module imports without OpenCV. Its absence is reported when a function is called or a step is built.
+"""
 
 from __future__ import annotations
 
@@ -9,67 +12,184 @@ from itertools import product
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.errors import Unusable
 from pfdp.features.base import Features
 from pfdp.features.segmentation.eye import eye_regions
-from pfdp.features.segmentation.steps import SIDE, cv2, lab
-from pfdp.features.segmentation.tongue import tongue_outline, tongue_regions, tongue_zones
+from pfdp.features.segmentation.planes import (
+    COLOURS,
+    STATISTICS,
+    colour_planes,
+    gradient,
+    gradient_magnitude,
+    statistics,
+    vesselness,
+    within,
+)
+from pfdp.features.segmentation.sites import SITES, Site
+from pfdp.features.segmentation.steps import SIDE, lab, opencv
+from pfdp.features.segmentation.tongue import tongue_regions
 from pfdp.io.images.photo import Photo
 from pfdp.io.images.reading import Source, read_photo
-from pfdp.kernels.filters import frangi
 
-_PAPER_REGIONS = {"eye": ("conjunctiva", "sclera"), "tongue": ("inner tongue", "outer tongue")}
-_ZONES = {"eye": ("conjunctiva",), "tongue": ("tongue", "root", "middle", "tip", "sides")}
-# Sets of eyes are small, and more values than these only fit their noise.
-_PERCENTILES = {"eye": np.array([50]), "tongue": np.array([5, 25, 50, 75, 95])}
-_COLOURS = ("red", "green", "blue", "hue", "saturation", "intensity", "L", "a", "b", "Y", "Cr", "Cb")
-_STATISTICS = ("maximum", "mean", "variance")
+#: Limits on a user's mask, set by trial: its least area, and the most of the photo's border that it may cover.
+_LEAST_MASK_PIXELS = 20
+_MOST_BORDER_COVERED = 0.9
+_MASK_ADVICE = "the region should be white on black"
+#: M1 takes the first planes of `COLOURS`: red, green, blue, hue, saturation and intensity.
+_M1_COLOURS = 6
 
 
-def segment_tongue(image: Source) -> dict[str, Array]:
-    """Boolean masks of the image's size: "tongue", "inner tongue" and "outer tongue". Raises `Unusable`."""
-    photo = read_photo(image, SIDE)
-    regions = tongue_regions(_checked(photo))
-    whole, inner = (_enlarged(mask, photo) for mask in (np.logical_or(*regions.values()), regions["inner tongue"]))
+def segment_tongue(image: Source) -> dict[str, NDArray[np.bool_]]:
+    """Find a tongue, and divide it into an inner and an outer part.
+
+    The tongue is the closed curve around the pinkest place that best follows a fall in light and pinkness. Its outer
+    part is the basins of a watershed that touch the outline. Both are found at 125x125 pixels, and then enlarged.
+
+    Parameters
+    ----------
+    image : path, bytes, binary file, numpy.ndarray, PIL.Image.Image or Masked
+        An upright photo with the tongue out and near the middle. An array is uint8 RGB.
+        The mask of a `Masked` image is taken as the tongue, in place of the search.
+
+    Returns
+    -------
+    dict of str to numpy.ndarray
+        Boolean masks of the upright image's size: ``"tongue"``, and its two parts ``"inner tongue"``
+        and ``"outer tongue"``.
+
+    Raises
+    ------
+    Unusable
+        If no tongue is found (code ``"no_subject"``), or a given mask is empty or inverted (``"bad_mask"``).
+    ImageError
+        If the image or its mask cannot be read, or their shapes differ.
+    ImportError
+        If the ``opencv`` extra is not installed.
+
+    See Also
+    --------
+    segment_eye
+
+    References
+    ----------
+    .. [1] "Computer Aided Detection of Anemia-like Pallor", for the inner and the outer tongue.
+
+    Examples
+    --------
+    >>> import numpy as np, pfdp
+    >>> y, x = np.mgrid[:200, :250]
+    >>> photo = np.full((200, 250, 3), (110, 80, 60), np.uint8)
+    >>> photo[np.hypot(y - 95, x - 125) < 60] = (205, 110, 120)
+    >>> masks = pfdp.segment_tongue(photo)
+    >>> list(masks)
+    ['tongue', 'inner tongue', 'outer tongue']
+    >>> masks["tongue"][95, ::50].tolist()
+    [False, False, True, True, False]
+    """
+    photo = _read(image)
+    regions = tongue_regions(photo)
+    whole = _at_original_size(regions["inner tongue"] | regions["outer tongue"], photo)
+    inner = _at_original_size(regions["inner tongue"], photo)
     return {"tongue": whole, "inner tongue": whole & inner, "outer tongue": whole & ~inner}
 
 
-def segment_eye(image: Source) -> dict[str, Array]:
-    """Boolean masks of the image's size: "iris", "sclera" and "conjunctiva". Raises `Unusable`."""
-    photo = read_photo(image, SIDE)
-    return {name: _enlarged(mask, photo) for name, mask in eye_regions(_checked(photo)).items()}
+def segment_eye(image: Source) -> dict[str, NDArray[np.bool_]]:
+    """Find the iris, the sclera and the conjunctiva of an eye whose lower lid is pulled down.
+
+    The conjunctiva is the band around the reddest smooth path from left to right. The sclera is the whitest part
+    above it, and the iris the widest dark region there. They are found at 125x125 pixels, and then enlarged.
+
+    Parameters
+    ----------
+    image : path, bytes, binary file, numpy.ndarray, PIL.Image.Image or Masked
+        An upright close-up of one eye. An array is uint8 RGB.
+        The mask of a `Masked` image is taken as the conjunctiva, in place of the search.
+
+    Returns
+    -------
+    dict of str to numpy.ndarray
+        Boolean masks of the upright image's size: ``"iris"``, ``"sclera"`` and ``"conjunctiva"``.
+        The iris is empty where no dark region is large enough.
+
+    Raises
+    ------
+    Unusable
+        If no eye is found (code ``"no_subject"``), or a given mask is empty or inverted (``"bad_mask"``).
+    ImageError
+        If the image or its mask cannot be read, or their shapes differ.
+    ImportError
+        If the ``opencv`` extra is not installed.
+
+    See Also
+    --------
+    segment_tongue
+
+    References
+    ----------
+    .. [1] "Computer Aided Detection of Anemia-like Pallor", for the regions and the watershed.
+
+    Examples
+    --------
+    >>> import numpy as np, pfdp
+    >>> y, x = np.mgrid[:250, :250]
+    >>> photo = np.full((250, 250, 3), (110, 90, 90), np.uint8)
+    >>> photo[np.hypot((y - 125) / 80, (x - 125) / 110) < 1] = (205, 110, 120)  # the lid
+    >>> photo[np.hypot((y - 110) / 70, (x - 125) / 110) < 1] = (225, 225, 230)  # the white
+    >>> photo[np.hypot(y - 100, x - 125) < 36] = (20, 18, 25)  # the iris
+    >>> masks = pfdp.segment_eye(photo)
+    >>> [name for name, mask in masks.items() if mask[190, 125]]
+    ['conjunctiva']
+    """
+    photo = _read(image)
+    return {name: _at_original_size(mask, photo) for name, mask in eye_regions(photo).items()}
 
 
-def _enlarged(mask: Array, photo: Photo) -> Array:
-    return np.asarray(cv2.resize(mask * np.uint8(255), photo.original[::-1]) > 127)
+def _read(image: Source) -> Photo:
+    opencv()  # a missing extra is reported before any fault of the image
+    return _prepared(read_photo(image, SIDE))
 
 
-def _checked(photo: Photo) -> Photo:
-    if photo.mask is not None and photo.mask.sum() < 20:
-        raise Unusable("its mask is empty or nearly so; the region should be white on black", "bad_mask")
-    if (
-        photo.mask is not None
-        and not photo.mask.all()
-        and (photo.mask[[0, -1]].mean() + photo.mask[:, [0, -1]].mean()) > 1.8
-    ):
-        raise Unusable(
-            "its mask covers the border, so it looks inverted; the region should be white on black", "bad_mask"
-        )
+def _prepared(photo: Photo) -> Photo:
+    """At the size at which regions are found, and with a mask that makes sense, if it has one."""
+    if photo.mask is not None:
+        _check_mask(photo.mask)
     return read_photo(photo, SIDE)
+
+
+def _check_mask(mask: Array) -> None:
+    if mask.sum() < _LEAST_MASK_PIXELS:
+        raise Unusable(f"its mask is empty or nearly so; {_MASK_ADVICE}", "bad_mask")
+    border_covered = (mask[[0, -1]].mean() + mask[:, [0, -1]].mean()) / 2
+    if border_covered > _MOST_BORDER_COVERED and not mask.all():  # a full mask says that the photo is a cut-out
+        raise Unusable(f"its mask covers the border, so it looks inverted; {_MASK_ADVICE}", "bad_mask")
+
+
+def _at_original_size(mask: Array, photo: Photo) -> NDArray[np.bool_]:
+    height, width = photo.original
+    levels = opencv().resize(mask * np.uint8(255), (width, height))
+    return np.asarray(levels > 255 // 2)
 
 
 @dataclass(frozen=True)
 class _Regional(Features):
+    """A step that measures the regions of `site`, a key of `SITES`."""
+
     site: str
 
     def __post_init__(self) -> None:
-        arguments.choice(self.site, "site", list(_ZONES))
+        arguments.choice(self.site, "site", list(SITES))
+        opencv()  # a missing extra is reported when a model is opened, not in the middle of a job
+
+    @property
+    def _site(self) -> Site:
+        return SITES[self.site]
 
     def marks(self, photo: Photo, names: Collection[str]) -> dict[str, Array]:
-        return (eye_regions if self.site == "eye" else tongue_regions)(_checked(photo))
+        return self._site.find_regions(_prepared(photo))
 
 
 @dataclass(frozen=True)
@@ -81,18 +201,23 @@ class ZoneColours(_Regional):
     @cached_property
     def names(self) -> list[str]:
         planes = ("lightness", "redness", "yellowness", "hue", "chroma")
-        return [
-            f"{plane} of the {zone}: {at}%"
-            for zone, plane, at in product(_ZONES[self.site], planes, _PERCENTILES[self.site])
-        ]
+        parts = product(self._site.zones, planes, self._site.percentiles)
+        return [f"{plane} of the {zone}: {percentile}%" for zone, plane, percentile in parts]
 
     def __call__(self, photo: Photo) -> Array:
-        photo = _checked(photo)
-        zones = eye_regions(photo) if self.site == "eye" else tongue_zones(photo)
-        light, a, b = lab(photo.pixels).reshape(3, -1)
-        planes = np.array([light, a, b, np.arctan2(b, a), np.sqrt(a * a + b * b)])
-        ranked = [np.sort(planes.compress(zones[name].ravel(), axis=1)) for name in _ZONES[self.site]]
-        return np.ravel([one[:, _PERCENTILES[self.site] * (one.shape[1] - 1) // 100] for one in ranked])
+        photo = _prepared(photo)
+        zones = self._site.find_zones(photo)
+        lightness, a, b = lab(photo.pixels)
+        hue = np.arctan2(b, a)
+        chroma = np.sqrt(a * a + b * b)
+        planes = np.array([lightness, a, b, hue, chroma])
+        percentiles = np.array(self._site.percentiles)
+        values = []
+        for zone in self._site.zones:
+            ranked = np.sort(within(planes, zones[zone]))
+            ranks = percentiles * (ranked.shape[1] - 1) // 100
+            values.append(ranked[:, ranks])
+        return np.ravel(values)
 
 
 @dataclass(frozen=True)
@@ -103,15 +228,18 @@ class RegionStatistics(_Regional):
 
     @cached_property
     def names(self) -> list[str]:
-        planes = (*_COLOURS[:6], "gradient", "gradient direction", "vesselness")
-        parts = product(_PAPER_REGIONS[self.site], planes, _STATISTICS)
+        planes = (*COLOURS[:_M1_COLOURS], "gradient", "gradient direction", "vesselness")
+        parts = product(self._site.regions, planes, STATISTICS)
         return [f"{plane} of the {region}: {statistic}" for region, plane, statistic in parts]
 
     def __call__(self, photo: Photo) -> Array:
-        regions, colours = self.marks(photo, ()), _colour_planes(_checked(photo).pixels)[:6]
-        across, down = _gradient(colours[1])
-        planes = np.array([*colours, np.hypot(across, down), np.arctan2(down, across), _vessels(colours[1])])
-        return np.ravel([_statistics(planes, regions[name]) for name in _PAPER_REGIONS[self.site]])
+        photo = _prepared(photo)
+        regions = self._site.find_regions(photo)
+        colours = colour_planes(photo.pixels)[:_M1_COLOURS]
+        green = colours[COLOURS.index("green")]
+        across, down = gradient(green)
+        planes = np.array([*colours, np.hypot(across, down), np.arctan2(down, across), vesselness(green)])
+        return np.ravel([statistics(planes, regions[region]) for region in self._site.regions])
 
 
 @dataclass(frozen=True)
@@ -122,36 +250,13 @@ class PlaneStatistics(_Regional):
 
     @cached_property
     def names(self) -> list[str]:
-        parts = product(("", " with gradient", " with vesselness"), _COLOURS, _STATISTICS)
+        parts = product(("", " with gradient", " with vesselness"), COLOURS, STATISTICS)
         return [f"{colour}{added}: {statistic}" for added, colour, statistic in parts]
 
     def __call__(self, photo: Photo) -> Array:
-        photo = _checked(photo)
-        whole = np.any([*eye_regions(photo).values()], axis=0) if self.site == "eye" else tongue_outline(photo)
-        colours = _colour_planes(photo.pixels)
-        edged, veined = (
-            [one + cv2.magnitude(*_gradient(one)) for one in colours],
-            [one + _vessels(one) for one in colours],
-        )
-        return _statistics(np.array([*colours, *edged, *veined]), whole).ravel()
-
-
-def _colour_planes(pixels: Array) -> Array:
-    """Each from 0 to 1. Hue starts at cyan, so that the reds of flesh do not wrap round."""
-    spaces = [cv2.cvtColor(pixels, to) for to in (cv2.COLOR_RGB2HSV_FULL, cv2.COLOR_RGB2Lab, cv2.COLOR_RGB2YCrCb)]
-    planes = np.array([plane for space in (pixels, *spaces) for plane in cv2.split(space)])
-    planes[3] += 128
-    return planes * np.float32(1 / 255)
-
-
-def _gradient(plane: Array) -> tuple[Array, Array]:
-    return cv2.Sobel(plane, -1, 1, 0, scale=1 / 8), cv2.Sobel(plane, -1, 0, 1, scale=1 / 8)
-
-
-def _vessels(plane: Array) -> Array:
-    return np.asarray(frangi(plane, (1, 2), workers=1))
-
-
-def _statistics(planes: Array, mask: Array) -> Array:
-    values = planes.reshape(len(planes), -1).compress(mask.ravel(), axis=1)
-    return np.column_stack([values.max(axis=1), values.mean(axis=1), values.var(axis=1)])
+        photo = _prepared(photo)
+        outline = self._site.find_outline(photo)
+        colours = colour_planes(photo.pixels)
+        with_gradient = [plane + gradient_magnitude(plane) for plane in colours]
+        with_vesselness = [plane + vesselness(plane) for plane in colours]
+        return statistics(np.array([*colours, *with_gradient, *with_vesselness]), outline).ravel()
