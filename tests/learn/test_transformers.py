@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from sklearn import config_context
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline, make_union
@@ -7,8 +9,6 @@ from sklearn.preprocessing import StandardScaler
 
 import pfdp
 from pfdp import learn
-from pfdp.learn import ranking
-from pfdp.recipes.pallor import families
 from tests import drawings
 from tests.io.images.scenes import saved
 
@@ -59,19 +59,29 @@ def test_in_a_grid_search():
     assert GridSearchCV(pipeline, grid, cv=2, error_score="raise").fit(images, labels).best_score_ == 1
 
 
-def test_rankings():
-    random = np.random.default_rng(0)
-    truth = np.arange(64) % 2
-    values = np.column_stack([np.zeros(64), truth + random.random(64) / 9, np.arange(64)])
-    assert ranking.by_entropy(values)[[0, 2]] == pytest.approx([0, np.log(16)])
-    assert ranking.by_three_tests(values, truth).argmax() == 1
+@pytest.mark.parametrize("kind", ["gaussian", "diffuse", "frangi"])
+def test_filtered_images_as_a_table(kind):
+    pandas = pytest.importorskip("pandas")
+    table = pandas.DataFrame({"photo": [saved(IMAGE), saved(IMAGE[::-1])]}, index=["a", "b"])
+    step = learn.FilterTransformer(kind, size=32)
+    expected = step.transform(table)
+    assert isinstance(expected, list)
+    filtered = step.set_output(transform="pandas").fit_transform(table)
+    assert (list(filtered.columns), list(filtered.index)) == (["image"], ["a", "b"])
+    np.testing.assert_array_equal(list(filtered["image"]), expected)
+    with config_context(transform_output="pandas"):
+        assert isinstance(step.set_output(transform="default").transform(table), list)
 
 
-@pytest.mark.parametrize("family", families._families(0, 99))
-def test_every_family_learns_and_exports(family, monkeypatch):
-    members = families._families(0, 99)[family][-1:]
-    monkeypatch.setattr(families, "_families", lambda *_: {family: members})
-    truth = np.arange(120) % 2
-    values = np.float32(np.random.default_rng(0).normal(size=(120, 4)) + np.outer(truth, [0, 5, 0, 0]) + 9)
-    step = families.search_step(values[:60], truth[:60], np.arange(60), lambda *_: [[0, 2], [1, 3]], 0)
-    assert np.mean([step.decision(row).argmax() for row in values[60:]] == truth[60:]) > 0.9
+@pytest.mark.parametrize("kind", ["gaussian", "diffuse"])
+def test_a_pipeline_under_pandas_output(kind):
+    pytest.importorskip("pandas")
+    images = [IMAGE, IMAGE[::-1]]
+    pipeline = make_pipeline(learn.FilterTransformer(kind), learn.FilterTransformer(), learn.LbpTransformer())
+    expected = pipeline.fit_transform(images)
+    with config_context(transform_output="pandas"):
+        by_setting = pipeline.fit_transform(images)
+    by_method = clone(pipeline.set_output(transform="pandas")).fit(images).transform(images)
+    for table in (by_setting, by_method):
+        assert table.columns[0] == "LBP: radius 1 code 0"
+        np.testing.assert_array_equal(table, expected)

@@ -11,18 +11,20 @@ import numpy as np
 
 from pfdp.array_types import Array
 from pfdp.io.images.photo import Photo
+from pfdp.records import from_record
 
+#: Limits on what a model file can ask for, far above what any recipe uses: one step's values, and joined steps.
 MAX_VALUES = 200_000
+MAX_STEPS = 16
 
 
 class Features:
+    """A step from a photo to a row of numbers."""
+
+    #: The step's name in a model file.
     kind: ClassVar[str]
-    #: Whether the photo is read as grey.
+    #: Whether the photo is read as grey. Otherwise it is read as RGB.
     gray = False
-    #: Whether the step needs RGB. One that does not takes grey pixels as they are.
-    colour = True
-    #: Whether it also takes float pixels from 0 to 255.
-    floats = False
 
     @cached_property
     def names(self) -> Sequence[str]:
@@ -30,6 +32,7 @@ class Features:
         raise NotImplementedError
 
     def __call__(self, photo: Photo) -> Array:
+        """The values of a photo that has the model's size."""
         raise NotImplementedError
 
     def marks(self, photo: Photo, names: Collection[str]) -> dict[str, Array]:
@@ -42,7 +45,8 @@ class Features:
 
     @classmethod
     def from_json(cls, data: dict[str, Any], size: tuple[int, int]) -> Features:
-        return cls(**data)
+        """The inverse of `to_json`, for a model whose photos have `size`."""
+        return from_record(cls, data, f"the step {cls.kind!r}")
 
 
 class Joined(Features):
@@ -51,9 +55,9 @@ class Joined(Features):
     kind = "joined"
 
     def __init__(self, *steps: Features) -> None:
+        if not 0 < len(steps) <= MAX_STEPS or any(isinstance(step, Joined) for step in steps):
+            raise ValueError(f"from 1 to {MAX_STEPS} plain steps can be joined")
         self.steps = steps
-        if not 0 < len(steps) <= 16 or any(isinstance(step, Joined) for step in steps):
-            raise ValueError("from 1 to 16 plain steps can be joined")
         self.names = [name for step in steps for name in step.names]
         self.gray = all(step.gray for step in steps)
 
@@ -61,7 +65,10 @@ class Joined(Features):
         return np.concatenate([step(photo) for step in self.steps], dtype=np.float32)
 
     def marks(self, photo: Photo, names: Collection[str]) -> dict[str, Array]:
-        return {name: mark for step in self.steps for name, mark in step.marks(photo, names).items()}
+        marks: dict[str, Array] = {}
+        for step in self.steps:
+            marks.update(step.marks(photo, names))
+        return marks
 
     def to_json(self) -> dict[str, Any]:
         return {"steps": self.steps}

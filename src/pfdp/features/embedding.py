@@ -34,4 +34,5 @@ class Embedding(Features):
         return [f"the network: {index}" for index in range(count)]
 
     def __call__(self, photo: Photo) -> Array:
-        return np.asarray(self._network(gaussian(photo.pixels, self.sigma, workers=1)[None])[0])
+        image = gaussian(photo.pixels, self.sigma, workers=1)
+        return np.asarray(self._network(image[np.newaxis])[0])

@@ -24,12 +24,15 @@ MEASURES = (
     "flesh",
     "glare",
 )
+#: Coarse enough that all photos of one subject agree. Saved models hold layouts of this size.
+_LAYOUT_SIDE = 8
 
 
 def measure_quality(image: Array) -> dict[str, float]:
     """The measures that `Checks` limits, of a uint8 grey or RGB image at a model's size."""
-    colour = image if image.ndim == 3 else np.broadcast_to(image[..., None], (*image.shape, 3))
-    [checked] = colour_batch(colour).images
+    if image.ndim != 3:
+        image = np.broadcast_to(image[..., np.newaxis], (*image.shape, 3))
+    [checked] = colour_batch(image).images
     measures = np.empty(len(MEASURES))
     isa.core.quality(checked, measures)
     return dict(zip(MEASURES, measures.tolist(), strict=True))
@@ -37,5 +40,10 @@ def measure_quality(image: Array) -> dict[str, float]:
 
 def layout_of(image: Array) -> Array:
     """The image as 8x8 grey values with a mean of 0 and a length of 1, so that a product is a correlation."""
-    small = np.asarray(Image.fromarray(image).convert("L").resize((8, 8), Image.Resampling.BOX), float).ravel()
-    return np.asarray((small - small.mean()) / (8 * small.std() or 1))
+    thumbnail = Image.fromarray(image).convert("L").resize((_LAYOUT_SIDE, _LAYOUT_SIDE), Image.Resampling.BOX)
+    levels = np.asarray(thumbnail, float).ravel()
+    centred: Array = levels - levels.mean()
+    length = _LAYOUT_SIDE * levels.std()
+    if length == 0:  # a plain image
+        return centred
+    return np.asarray(centred / length)

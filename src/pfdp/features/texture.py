@@ -1,8 +1,7 @@
-"""KAZE descriptors and LBP histograms as a model's features."""
+"""KAZE descriptors and LBP histograms as a model's features. They also take grey pixels, and floats from 0 to 255."""
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -19,18 +18,31 @@ from pfdp.kernels import values
 from pfdp.kernels.filters import gaussian
 from pfdp.kernels.kaze import kaze
 from pfdp.kernels.keypoints import Keypoints
-from pfdp.kernels.lbp import lbp_histogram
+from pfdp.kernels.lbp import CodeMethod, lbp_histogram
+
+#: KAZE's M-SURF descriptor has four sums in each of 4x4 squares.
+_DESCRIPTOR_LENGTH = 64
+#: Limits on the work that a model file can ask for, far above what any recipe uses.
+_MAX_GRID = 32
+_MAX_POOLED = 8
+_MAX_KEYPOINTS = 4096
+_MAX_RADII = 16
 
 
 def grey(pixels: Array) -> Array:
+    """One plane. uint8 is rounded as `read_image(gray=True)` rounds it."""
     if pixels.ndim == 3 and pixels.dtype == np.uint8:
         return np.asarray(Image.fromarray(pixels).convert("L"))
     image: Array = values.gray(pixels).images[0]
     return image
 
 
-def _cells(grid: int) -> list[str]:
-    return [f" at row {row}, column {col}" * (grid > 1) for row, col in product(range(1, grid + 1), repeat=2)]
+def _cell_names(grid: int) -> list[str]:
+    """What each cell adds to the name of a value, row by row."""
+    if grid == 1:
+        return [""]
+    places = range(1, grid + 1)
+    return [f" at row {row}, column {column}" for row, column in product(places, places)]
 
 
 @dataclass(frozen=True)
@@ -38,24 +50,23 @@ class KazeCells(Features):
     """Upright descriptors of `point_size` on a dense grid, averaged over `pooled` x `pooled` points in each cell."""
 
     kind: ClassVar = "kaze-cells"
-    floats = True
-    colour = False
     grid: int = 4
     pooled: int = 3
     point_size: float = 4
 
     def __post_init__(self) -> None:
-        arguments.whole(self.grid, "grid", 1, 32)
-        arguments.whole(self.pooled, "pooled", 1, 8)
+        arguments.whole(self.grid, "grid", 1, _MAX_GRID)
+        arguments.whole(self.pooled, "pooled", 1, _MAX_POOLED)
 
     @cached_property
     def names(self) -> list[str]:
-        return [f"KAZE{cell}: {index}" for cell in _cells(self.grid) for index in range(64)]
+        return [f"KAZE{cell}: {index}" for cell, index in product(_cell_names(self.grid), range(_DESCRIPTOR_LENGTH))]
 
     def __call__(self, photo: Photo) -> Array:
         points = Keypoints.grid(photo.pixels.shape, self.grid * self.pooled, self.point_size)
         found = kaze(grey(photo.pixels), points=points, upright=True, value_range=255, workers=1)
-        return np.ravel(found.descriptors.reshape(self.grid, self.pooled, self.grid, self.pooled, 64).mean(axis=(1, 3)))
+        by_cell = found.descriptors.reshape(self.grid, self.pooled, self.grid, self.pooled, _DESCRIPTOR_LENGTH)
+        return np.ravel(by_cell.mean(axis=(1, 3)))
 
 
 @dataclass(frozen=True)
@@ -63,33 +74,37 @@ class KazeStrongest(Features):
     """The descriptors of the `count` strongest keypoints end to end, with zeros for those that are missing."""
 
     kind: ClassVar = "kaze-strongest"
-    floats = True
-    colour = False
     count: int = 32
     mirrored: bool = False
 
     def __post_init__(self) -> None:
-        arguments.whole(self.count, "count", 1, 4096)
+        arguments.whole(self.count, "count", 1, _MAX_KEYPOINTS)
 
     @cached_property
     def names(self) -> list[str]:
-        return [f"KAZE keypoint {rank + 1}: {index}" for rank in range(self.count) for index in range(64)]
+        ranks = range(1, self.count + 1)
+        return [f"KAZE keypoint {rank}: {index}" for rank, index in product(ranks, range(_DESCRIPTOR_LENGTH))]
 
     def __call__(self, photo: Photo) -> Array:
-        image = grey(photo.pixels)[:, :: -1 if self.mirrored else 1]
+        image = grey(photo.pixels)
+        if self.mirrored:
+            image = image[:, ::-1]
         found = kaze(image, max_keypoints=self.count, value_range=255, workers=1).descriptors.ravel()
-        return np.pad(found, (0, 64 * self.count - len(found)))
+        missing = self.count * _DESCRIPTOR_LENGTH - len(found)
+        return np.pad(found, (0, missing))
 
 
 @dataclass(frozen=True)
 class LbpCells(Features):
-    """Each cell's share of every code, or with `root` its square root. `sigma` blurs the image first."""
+    """Each cell's share of every code, or with `root` its square root.
+
+    `colour` counts red, green and blue apart, and needs RGB pixels. `sigma` blurs the image first.
+    """
 
     kind: ClassVar = "lbp-cells"
-    floats = True
     radii: tuple[float, ...] = (1,)
     points: int = 8
-    method: str = "nri_uniform"
+    method: CodeMethod = "nri_uniform"
     grid: int = 4
     square: bool = False
     colour: bool = False
@@ -97,21 +112,27 @@ class LbpCells(Features):
     sigma: float = 0
 
     def __post_init__(self) -> None:
-        arguments.whole(self.grid, "grid", 1, 32)
-        arguments.whole(len(self.radii), "the number of radii", 1, 16)
-        arguments.whole(math.prod(map(len, self._axes())), "the number of LBP values", 1, MAX_VALUES)
+        arguments.whole(self.grid, "grid", 1, _MAX_GRID)
+        arguments.whole(len(self.radii), "the number of radii", 1, _MAX_RADII)
+        count = len(self.radii) * len(self._channel_names()) * self.grid**2 * self._code_count()
+        arguments.whole(count, "the number of LBP values", 1, MAX_VALUES)
 
-    def _axes(self) -> tuple[tuple[float, ...], list[str], list[str], range]:
-        bins = len(lbp_histogram(np.zeros((3, 3), np.uint8), self.points, 1, self.method))
-        return self.radii, [" red", " green", " blue"] if self.colour else [""], _cells(self.grid), range(bins)
+    def _channel_names(self) -> list[str]:
+        return [" red", " green", " blue"] if self.colour else [""]
+
+    def _code_count(self) -> int:
+        """The kernel is asked, so that it also checks `points` and `method`."""
+        return len(lbp_histogram(np.zeros((3, 3), np.uint8), self.points, 1, self.method))
 
     @cached_property
     def names(self) -> list[str]:
-        return [f"LBP{hue}{cell}: radius {radius:g} code {code}" for radius, hue, cell, code in product(*self._axes())]
+        parts = product(self.radii, self._channel_names(), _cell_names(self.grid), range(self._code_count()))
+        return [f"LBP{channel}{cell}: radius {radius:g} code {code}" for radius, channel, cell, code in parts]
 
     def __call__(self, photo: Photo) -> Array:
         image = photo.pixels if self.colour else grey(photo.pixels)
-        image = gaussian(image, self.sigma, workers=1) if self.sigma else image
+        if self.sigma:
+            image = gaussian(image, self.sigma, workers=1)
         shares = lbp_histogram(
             image, self.points, self.radii, self.method, grid=self.grid, square=self.square, normalize=True, workers=1
         )
