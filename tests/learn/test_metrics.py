@@ -9,9 +9,9 @@ from pfdp.learn import metrics
 def test_equal_to_scikit_learn(classes):
     random = np.random.default_rng(classes)
     truth, weights = random.integers(classes, size=200), random.integers(3, size=(2, 200)).astype(float)
-    chances = random.integers(1, 5, (200, classes)) + 2 * np.eye(classes)[truth]
-    chances /= chances.sum(1, keepdims=True)
-    chosen, weighted = chances.argmax(1), {"sample_weight": weights[1]}
+    probabilities = random.integers(1, 5, (200, classes)) + 2 * np.eye(classes)[truth]
+    probabilities /= probabilities.sum(1, keepdims=True)
+    chosen, weighted = probabilities.argmax(1), {"sample_weight": weights[1]}
     mean = {"average": "binary" if classes == 2 else "macro", **weighted}
     expected = {
         "accuracy": peer.accuracy_score(truth, chosen, **weighted),
@@ -20,9 +20,11 @@ def test_equal_to_scikit_learn(classes):
         "ppv": peer.precision_score(truth, chosen, **mean),
         "f1": peer.f1_score(truth, chosen, **mean),
         "kappa": peer.cohen_kappa_score(truth, chosen, **weighted),
-        "auroc": peer.roc_auc_score(truth, chances[:, 1] if classes == 2 else chances, multi_class="ovr", **weighted),
+        "auroc": peer.roc_auc_score(
+            truth, probabilities[:, 1] if classes == 2 else probabilities, multi_class="ovr", **weighted
+        ),
     }
-    found = metrics.measure(truth, chosen, chances, weights)
+    found = metrics.measure(truth, chosen, probabilities, weights)
     assert {name: found[name][1] for name in expected} == pytest.approx(expected)
 
 
@@ -31,8 +33,8 @@ def from_counts(*counts):
     return truth, chosen, np.eye(2)[chosen]
 
 
-def spans(truth, chosen, chances, groups):
-    return metrics.intervals(truth, chosen[None], chances[None], groups)
+def spans(truth, chosen, probabilities, groups):
+    return metrics.intervals(truth, chosen[None], probabilities[None], groups)
 
 
 def test_the_influenza_papers_table_2():

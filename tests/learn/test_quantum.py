@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 from sklearn.datasets import load_iris
+from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pfdp.learn import QuantumClassifier
@@ -11,6 +12,16 @@ from pfdp.models.image.decisions import Exported
 @parametrize_with_checks([QuantumClassifier(evaluations=3000)])
 def test_estimator_checks(estimator, check):
     check(estimator)
+
+
+def test_a_failed_fit_leaves_it_unfitted():
+    network = QuantumClassifier(hidden=0)
+    with pytest.raises(ValueError, match="hidden must be at least 1"):
+        network.fit([[0], [1]], [0, 1])
+    with pytest.raises(NotFittedError):
+        network.predict([[0]])
+    with pytest.raises(NotFittedError):
+        network.to_onnx([0], 1)
 
 
 def test_equals_the_papers_rotations_and_its_export():

@@ -1,5 +1,6 @@
 """Compares two scores on the same patients."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,25 +10,31 @@ from scipy.stats import norm, rankdata
 from pfdp.array_types import Array
 from pfdp.learn.metrics import number
 
-_Z = norm.ppf(0.975)
+#: A 95% interval reaches this many standard errors each way.
+_Z_95 = norm.ppf(0.975)
 
 
-def _placements(truth: Array, scores: Array) -> tuple[Array, Array]:
-    """For each positive, the share of negatives below it; for each negative, the share of positives above it."""
-    ranks, ill, well = rankdata(scores), truth == 1, truth == 0
-    return (ranks[ill] - rankdata(scores[ill])) / well.sum(), 1 - (ranks[well] - rankdata(scores[well])) / ill.sum()
-
-
-def _error(ill: Array, well: Array) -> float:
-    """The standard error of a sum or difference of the two sides' means."""
-    return float(np.sqrt(sum(side.var(ddof=1) / len(side) if len(side) > 1 else np.nan for side in (ill, well))))
+def compare(truth: Array, ensemble: Array, components: Mapping[str, Array]) -> dict[str, dict[str, Any]]:
+    """Each score's AUROC, and what the ensemble gains over each component. Nothing, unless both classes are there."""
+    if len(set(truth)) != 2:
+        return {}
+    found = {"ensemble": _auroc_figures(truth, ensemble)}
+    for name, scores in components.items():
+        found[name] = _auroc_figures(truth, scores) | _gain_figures(truth, scores, ensemble)
+    return found
 
 
 def delong(truth: Array, old: Array, new: Array) -> tuple[float, float]:
     """The gain in AUROC from `old` to `new`, and its two-sided p-value (DeLong et al. 1988)."""
-    ill, well = (b - a for a, b in zip(_placements(truth, old), _placements(truth, new), strict=True))
-    gain, error = float(ill.mean()), _error(ill, well)
-    return gain, float(2 * norm.sf(abs(gain) / error)) if error else float(gain == 0)
+    old_positives, old_negatives = _placements(truth, old)
+    new_positives, new_negatives = _placements(truth, new)
+    positives = new_positives - old_positives
+    negatives = new_negatives - old_negatives
+    gain = float(positives.mean())
+    error = _standard_error(positives, negatives)
+    if error == 0:  # every case moved alike
+        return gain, 1.0 if gain == 0 else 0.0
+    return gain, float(2 * norm.sf(abs(gain) / error))
 
 
 def improvement(truth: Array, changes: Array) -> tuple[float, list[float]]:
@@ -36,21 +43,47 @@ def improvement(truth: Array, changes: Array) -> tuple[float, list[float]]:
     Of the changes in probability this is the integrated discrimination improvement, and of their signs
     the continuous net reclassification improvement.
     """
-    ill, well = changes[truth == 1], changes[truth == 0]
-    value, margin = float(ill.mean() - well.mean()), _Z * _error(ill, well)
+    positives = changes[truth == 1]
+    negatives = changes[truth == 0]
+    value = float(positives.mean() - negatives.mean())
+    margin = _Z_95 * _standard_error(positives, negatives)
     return value, [value - margin, value + margin]
 
 
-def compare(truth: Array, ensemble: Array, components: Mapping[str, Array]) -> dict[str, dict[str, Any]]:
-    """Each score's AUROC, and what the ensemble gains over each component."""
-    found: dict[str, dict[str, Any]] = {}
-    for name, scores in {"ensemble": ensemble, **components}.items() if len(set(truth)) == 2 else ():
-        sides = _placements(truth, scores)
-        ends = np.clip(sides[0].mean() + _Z * _error(*sides) * np.array([-1, 1]), 0, 1)
-        found[name] = {"auroc": number(sides[0].mean()), "auroc_interval": [*map(number, ends)]}
-        if name in components:
-            found[name]["delong_p"] = number(delong(truth, scores, ensemble)[1])
-            for title, changes in {"nri": np.sign(ensemble - scores), "idi": ensemble - scores}.items():
-                value, interval = improvement(truth, changes)
-                found[name] |= {title: number(value), f"{title}_interval": [*map(number, interval)]}
-    return found
+def _auroc_figures(truth: Array, scores: Array) -> dict[str, Any]:
+    positives, negatives = _placements(truth, scores)
+    auroc = positives.mean()
+    margin = _Z_95 * _standard_error(positives, negatives)
+    interval = np.clip([auroc - margin, auroc + margin], 0, 1)
+    return {"auroc": number(auroc), "auroc_interval": [number(end) for end in interval]}
+
+
+def _gain_figures(truth: Array, old: Array, new: Array) -> dict[str, Any]:
+    _, p_value = delong(truth, old, new)
+    nri, nri_interval = improvement(truth, np.sign(new - old))
+    idi, idi_interval = improvement(truth, new - old)
+    return {
+        "delong_p": number(p_value),
+        "nri": number(nri),
+        "nri_interval": [number(end) for end in nri_interval],
+        "idi": number(idi),
+        "idi_interval": [number(end) for end in idi_interval],
+    }
+
+
+def _placements(truth: Array, scores: Array) -> tuple[Array, Array]:
+    """For each positive, the share of negatives below it; for each negative, the share of positives above it."""
+    is_positive = truth == 1
+    is_negative = truth == 0
+    # A case's rank among all, less its rank in its own class, counts the other class below it.
+    ranks = rankdata(scores)
+    negatives_below = ranks[is_positive] - rankdata(scores[is_positive])
+    positives_below = ranks[is_negative] - rankdata(scores[is_negative])
+    return negatives_below / is_negative.sum(), 1 - positives_below / is_positive.sum()
+
+
+def _standard_error(positives: Array, negatives: Array) -> float:
+    """Of the sum or the difference of the two classes' means. It is NaN if a class has one case."""
+    if min(len(positives), len(negatives)) < 2:
+        return math.nan
+    return math.sqrt(positives.var(ddof=1) / len(positives) + negatives.var(ddof=1) / len(negatives))

@@ -1,4 +1,4 @@
-"""How good a set of verdicts is, with intervals from resampling whole groups."""
+"""How good a set of verdicts is, with intervals from resampling whole groups; and where to put a threshold."""
 
 import math
 from typing import Any
@@ -9,87 +9,151 @@ from scipy import sparse
 from pfdp import arguments
 from pfdp.array_types import Array
 
+#: The keys of `measure`, in its order.
 NAMES = (
-    "accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv", "fpr", "fnr", "f1", "kappa", "auroc",
-)  # fmt: skip
+    "accuracy",
+    "balanced_accuracy",
+    "sensitivity",
+    "specificity",
+    "ppv",
+    "npv",
+    "fpr",
+    "fnr",
+    "f1",
+    "kappa",
+    "auroc",
+)
+#: Bootstrap resamples: enough to leave 50 beyond each end of a 95% interval.
 RESAMPLES = 2000
+_INTERVAL_PERCENTILES = (2.5, 97.5)
+#: Resamples times cases that are weighed at once. It holds a table of weights to 32 MB.
+_WEIGHTS_AT_ONCE = 4_000_000
+#: No error in n trials leaves room, at 95%, for an error rate of 3 / n.
+_RULE_OF_THREE = 3
+#: Figures are reported to a hundredth of a per cent.
+_DECIMALS = 4
+#: A wanted sensitivity or specificity below this is taken for a mistake.
+_LEAST_WANTED_RATE = 0.01
+#: A threshold of 0 would call every case positive, and has no log odds.
+_LEAST_THRESHOLD = 1e-9
 
 
-def measure(truth: Array, chosen: Array, chances: Array, weights: Array | None = None) -> dict[str, Array]:
+def measure(truth: Array, chosen: Array, probabilities: Array, weights: Array | None = None) -> dict[str, Array]:
     """Every metric, once for each row of `weights`, which say how often each case counts.
 
-    `chances` is (cases, classes). Two classes give the positive one's rates, and more the mean over classes
+    `probabilities` is (cases, classes). Two classes give the positive one's rates, and more the mean over classes
     of each against the rest. What is undefined is NaN. scikit-learn's functions take one weighting a call,
     which is too slow for resampling; the tests hold these to them.
     """
-    cases, classes = chances.shape
-    weights = np.ones((1, cases)) if weights is None else weights
-    cells = sparse.csr_array((np.ones(cases), (truth * classes + chosen, np.arange(cases))), (classes**2, cases))
-    confusion = (cells @ weights.T).T.reshape(-1, classes, classes)
-    right, real, said = np.diagonal(confusion, 0, 1, 2), confusion.sum(2), confusion.sum(1)
-    total = real.sum(1, keepdims=True)
-    cleared, judged = total - real - said + right, [1] if classes == 2 else list(range(classes))
+    cases, classes = probabilities.shape
+    if weights is None:
+        weights = np.ones((1, cases))
+    confusion = _confusion(truth, chosen, classes, weights)
+    # Each of these is (weightings, classes), with each class in turn as the positive one.
+    true_positives = np.diagonal(confusion, axis1=1, axis2=2)
+    positives = confusion.sum(axis=2)
+    predicted = confusion.sum(axis=1)
+    total = positives.sum(axis=1, keepdims=True)
+    negatives = total - positives
+    true_negatives = negatives - predicted + true_positives
+    reported = [1] if classes == 2 else list(range(classes))
+
     with np.errstate(invalid="ignore", divide="ignore"):
-        accuracy, luck = right.sum(1) / total[:, 0], (real * said / total**2).sum(1)
-        # Among several classes, one that is never chosen has a precision of 0.
-        precision = right / said if classes == 2 else np.where(real + said > 0, right / np.maximum(said, 1), np.nan)
+        accuracy = true_positives.sum(axis=1) / total[:, 0]
+        chance_agreement = (positives * predicted / total**2).sum(axis=1)
+        sensitivity = true_positives / positives
+        specificity = true_negatives / negatives
+        if classes == 2:
+            precision = true_positives / predicted
+        else:  # a class that is present but never chosen has a precision of 0
+            precision = np.where(positives + predicted > 0, true_positives / np.maximum(predicted, 1), np.nan)
         rates = {
-            "sensitivity": right / real,
-            "specificity": cleared / (total - real),
+            "sensitivity": sensitivity,
+            "specificity": specificity,
             "ppv": precision,
-            "npv": cleared / (total - said),
-            "fpr": 1 - cleared / (total - real),
-            "fnr": 1 - right / real,
-            "f1": 2 * right / (real + said),
+            "npv": true_negatives / (total - predicted),
+            "fpr": 1 - specificity,
+            "fnr": 1 - sensitivity,
+            "f1": 2 * true_positives / (positives + predicted),
         }
+        areas = [_auroc(truth == label, probabilities[:, label], weights) for label in reported]
         return {
             "accuracy": accuracy,
-            "balanced_accuracy": _mean(right / real),
-            **{name: _mean(rate[:, judged]) for name, rate in rates.items()},
-            "kappa": (accuracy - luck) / (1 - luck),
-            "auroc": _mean(np.column_stack([_auroc(truth == one, chances[:, one], weights) for one in judged])),
+            "balanced_accuracy": _mean_over_classes(sensitivity),
+            **{name: _mean_over_classes(rate[:, reported]) for name, rate in rates.items()},
+            "kappa": (accuracy - chance_agreement) / (1 - chance_agreement),
+            "auroc": _mean_over_classes(np.column_stack(areas)),
         }
 
 
-def _mean(rates: Array) -> Array:
+def _confusion(truth: Array, chosen: Array, classes: int, weights: Array) -> Array:
+    """(weightings, true class, chosen class)."""
+    cases = len(truth)
+    cell_of_case = truth * classes + chosen
+    membership = sparse.csr_array((np.ones(cases), (cell_of_case, np.arange(cases))), shape=(classes**2, cases))
+    return np.asarray((membership @ weights.T).T.reshape(-1, classes, classes))
+
+
+def _mean_over_classes(rates: Array) -> Array:
+    """Of those for which the rate is defined."""
     return np.asarray(np.nansum(rates, axis=1) / np.isfinite(rates).sum(axis=1))
 
 
-def _auroc(positive: Array, scores: Array, weights: Array) -> Array:
+def _auroc(is_positive: Array, scores: Array, weights: Array) -> Array:
+    """The share of pairs of a positive and a negative in which the positive scores higher. A tie counts half."""
     order = np.argsort(scores)
-    starts = np.unique(scores[order], return_index=True)[1]
-    ill, well = (np.add.reduceat(weights[:, order] * side[order], starts, axis=1) for side in (positive, ~positive))
-    return np.asarray((ill * (well.cumsum(1) - well / 2)).sum(1) / (ill.sum(1) * well.sum(1)))
+    _, starts = np.unique(scores[order], return_index=True)
+    ordered_weights = weights[:, order]
+    # The weight at each distinct score, from the lowest.
+    positives = np.add.reduceat(ordered_weights * is_positive[order], starts, axis=1)
+    negatives = np.add.reduceat(ordered_weights * ~is_positive[order], starts, axis=1)
+    negatives_below = negatives.cumsum(axis=1) - negatives / 2
+    pairs = positives.sum(axis=1) * negatives.sum(axis=1)
+    return np.asarray((positives * negatives_below).sum(axis=1) / pairs)
 
 
-def intervals(truth: Array, chosen: Array, chances: Array, groups: Array) -> dict[str, list[float | None]]:
+def intervals(truth: Array, chosen: Array, probabilities: Array, groups: Array) -> dict[str, list[float | None]]:
     """95% percentile intervals of the mean over runs. `chosen` is (runs, cases), with -1 for no verdict."""
-    numbers = np.unique(groups, return_inverse=True)[1]
-    count, random, draws = numbers.max() + 1, np.random.default_rng(0), []
-    at_once = max(min(4_000_000 // len(truth), RESAMPLES), 1)
+    _, group_of = np.unique(groups, return_inverse=True)
+    resampled = _resampled(truth, chosen, probabilities, group_of)
+    fewest_groups = min(len(set(group_of[truth == label])) for label in np.unique(truth))
+    return {name: _interval(values, fewest_groups) for name, values in zip(NAMES, resampled, strict=True)}
+
+
+def _resampled(truth: Array, chosen: Array, probabilities: Array, group_of: Array) -> Array:
+    """(metrics, resamples): the mean over runs, with the groups drawn with replacement."""
+    group_count = group_of.max() + 1
+    random = np.random.default_rng(0)
+    at_once = int(np.clip(_WEIGHTS_AT_ONCE // len(truth), 1, RESAMPLES))
+    batches = []
     for _ in range(RESAMPLES // at_once):
-        weights = random.multinomial(count, np.full(count, 1 / count), at_once)[:, numbers].astype(float)
-        runs = [
-            [*measure(truth[ok], picks[ok], run[ok], weights[:, ok]).values()]
-            for picks, run, ok in zip(chosen, chances, chosen >= 0, strict=True)
-        ]
-        draws.append(np.mean(runs, axis=0))
-    # No error in n groups still leaves room for a rate of 3 / n, though every resample agrees.
-    room = 3 / min(len(set(numbers[truth == one])) for one in np.unique(truth))
-    found: dict[str, list[float | None]] = {}
-    for name, values in zip(NAMES, np.hstack(draws), strict=True):
-        found[name] = [None, None]
-        if np.isfinite(values).any():
-            low, high = np.nanpercentile(values, [2.5, 97.5])
-            if low == high and low in (0, 1):
-                low, high = max(low - room, 0), min(high + room, 1)
-            found[name] = [number(low), number(high)]
-    return found
+        times_drawn = random.multinomial(group_count, np.full(group_count, 1 / group_count), size=at_once)
+        weights = times_drawn[:, group_of].astype(float)
+        runs = []
+        for run_chosen, run_probabilities in zip(chosen, probabilities, strict=True):
+            judged = run_chosen >= 0
+            figures = measure(truth[judged], run_chosen[judged], run_probabilities[judged], weights[:, judged])
+            runs.append([figures[name] for name in NAMES])
+        batches.append(np.mean(runs, axis=0))
+    return np.hstack(batches)
+
+
+def _interval(resampled: Array, fewest_groups: int) -> list[float | None]:
+    if not np.isfinite(resampled).any():
+        return [None, None]
+    low, high = np.nanpercentile(resampled, _INTERVAL_PERCENTILES)
+    if low == high and low in (0, 1):  # every resample agrees, which is not certainty
+        margin = _RULE_OF_THREE / fewest_groups
+        low = max(low - margin, 0)
+        high = min(high + margin, 1)
+    return [number(low), number(high)]
 
 
 def number(value: Any) -> float | None:
-    """For JSON, which has no NaN."""
-    return round(float(value), 4) + 0.0 if math.isfinite(value) else None
+    """Rounded for JSON, which has no NaN."""
+    if not math.isfinite(value):
+        return None
+    return round(float(value), _DECIMALS) + 0.0  # the sum turns -0.0 into 0.0
 
 
 def threshold_for(
@@ -98,17 +162,28 @@ def threshold_for(
     """The cut-off, halfway between two scores, at which `scores >= cut` first reaches the wanted rate."""
     if (sensitivity is None) == (specificity is None):
         raise ValueError("choose the operating point by a sensitivity or by a specificity, not both")
-    sign, side = (-1, 1) if specificity is None else (1, 0)
-    wanted = arguments.number(specificity if sensitivity is None else sensitivity, "the wanted rate", 0.01, 1)
-    ranked = np.sort(sign * scores[truth == side])
-    # A new case falls within the k first of n with a chance of k / (n + 1).
-    last = ranked[min(math.ceil(wanted * (len(ranked) + 1) - 1e-9), len(ranked)) - 1]
-    beyond = (sign * scores)[sign * scores > last]
-    return float(sign * (last + (beyond.min() if len(beyond) else last + 1e-6)) / 2)
+    if specificity is not None:
+        return _cut_above(scores, truth == 0, specificity)
+    return -_cut_above(-scores, truth == 1, sensitivity)
 
 
-def operating_point(truth: Array, chances: Array, sensitivity: float | None, specificity: float | None = None) -> float:
-    """A model's threshold on the positive class's chance: a half, unless a rate is wanted."""
+def _cut_above(scores: Array, in_class: Array, wanted: float | None) -> float:
+    """The lowest cut between two scores that is expected to lie above the wanted share of a class's new cases."""
+    share = arguments.number(wanted, "the wanted rate", _LEAST_WANTED_RATE, 1)
+    ranked = np.sort(scores[in_class])
+    # A new case falls within the k first of n with a probability of k / (n + 1).
+    needed = math.ceil(share * (len(ranked) + 1) - 1e-9)  # rounding must not push a whole number up
+    last = ranked[min(needed, len(ranked)) - 1]
+    higher = scores[scores > last]
+    following = higher.min() if len(higher) else last + 1e-6  # just clear of the highest score
+    return float((last + following) / 2)
+
+
+def operating_point(
+    truth: Array, probabilities: Array, sensitivity: float | None, specificity: float | None = None
+) -> float:
+    """A model's threshold on the positive class's probability: a half, unless a rate is wanted."""
     if sensitivity is None and specificity is None:
         return 0.5
-    return float(np.clip(threshold_for(truth, chances, sensitivity=sensitivity, specificity=specificity), 1e-9, 1))
+    threshold = threshold_for(truth, probabilities, sensitivity=sensitivity, specificity=specificity)
+    return float(np.clip(threshold, _LEAST_THRESHOLD, 1))

@@ -1,10 +1,10 @@
-"""Runs an ONNX graph."""
+"""Runs an ONNX graph that may come from an untrusted file."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from threading import Timer
 from typing import Any
 
@@ -13,10 +13,14 @@ import numpy as np
 from pfdp.array_types import Array
 from pfdp.errors import one_line, require
 
-#: To load a graph, and again for its first run. Each megabyte of graph adds a second.
+#: The time allowed to load a graph, and again for its first run. It is far more than any recipe's graph needs.
 SECONDS = 10
-# A node's operator as protocol buffers store it.
-_ENDLESS = b"\x22\x04Loop"
+#: A large graph is allowed one more second for each megabyte.
+_BYTES_PER_EXTRA_SECOND = 10**6
+#: A Loop node's operator, as protocol buffers store it: field 4, of 4 bytes. Such a node may never end.
+_LOOP_OPERATOR = b"\x22\x04Loop"
+#: ONNX Runtime's level for fatal messages alone. Its other errors are raised, and need not be printed too.
+_LOG_FATAL_ONLY = 4
 
 
 class Network:
@@ -25,42 +29,56 @@ class Network:
     def __init__(self, graph: bytes) -> None:
         if not isinstance(graph, bytes):  # a string would be taken for a path
             raise TypeError(f"a network must be ONNX bytes, not {type(graph).__name__}")
-        self.graph = graph
-        if _ENDLESS in graph:
+        if _LOOP_OPERATOR in graph:
             raise ValueError("its network has a Loop, which no pfdp model needs")
-        runtime = require("onnxruntime", "onnx", "this model")
-        runtime.disable_telemetry_events()
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4
+        self.graph = graph
+        self._runtime = require("onnxruntime", "onnx", "this model")
+        self._session = self._load()
+        self._has_run = False
+        inputs = self._session.get_inputs()
+        self._input_names = [tensor.name for tensor in inputs]
+        self.input_shapes: list[Any] = [tensor.shape for tensor in inputs]
+        self.output_shape: list[Any] = self._session.get_outputs()[-1].shape
+
+    def _load(self) -> Any:
+        self._runtime.disable_telemetry_events()
+        options = self._runtime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.inter_op_num_threads = 1
+        options.log_severity_level = _LOG_FATAL_ONLY
         # A graph can name other files for its weights. None may be read.
         options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
-        self._run_options, self._proven = runtime.RunOptions, False
         try:
             with self._deadline(lambda: options.set_load_cancellation_flag(True)):
-                self._session = runtime.InferenceSession(graph, options, ["CPUExecutionProvider"], enable_fallback=0)
+                return self._runtime.InferenceSession(self.graph, options, ["CPUExecutionProvider"], enable_fallback=0)
         except Exception as error:  # its errors share no base class
             raise ValueError(f"its network cannot be loaded ({one_line(error)})") from None
-        self._names = [one.name for one in self._session.get_inputs()]
-        self.input_shapes: list[Any] = [one.shape for one in self._session.get_inputs()]
-        self.output_shape: list[Any] = self._session.get_outputs()[-1].shape
 
     def __call__(self, *inputs: Array) -> Array:
         """The graph's last output. The first run, which opening a model makes, has a deadline."""
-        options = self._run_options()
         try:
-            with nullcontext() if self._proven else self._deadline(lambda: setattr(options, "terminate", True)):
-                outputs: list[Array] = self._session.run(None, dict(zip(self._names, inputs, strict=True)), options)
+            feed = dict(zip(self._input_names, inputs, strict=True))
+            outputs = self._session.run(None, feed) if self._has_run else self._first_run(feed)
         except Exception as error:
             raise ValueError(f"the model's network failed ({one_line(error)})") from None
-        self._proven, last = True, outputs[-1]
-        if not (isinstance(last, np.ndarray) and last.ndim == 2 and last.size and np.isfinite(last).all()):
+        self._has_run = True
+        table = outputs[-1]
+        if not (isinstance(table, np.ndarray) and table.ndim == 2 and table.size and np.isfinite(table).all()):
             raise ValueError("the model's network gives no table of finite numbers")
-        return last
+        return table
+
+    def _first_run(self, feed: dict[str, Array]) -> Any:
+        options = self._runtime.RunOptions()
+
+        def terminate() -> None:
+            options.terminate = True
+
+        with self._deadline(terminate):
+            return self._session.run(None, feed, options)
 
     @contextmanager
     def _deadline(self, stop: Callable[[], None]) -> Iterator[None]:
-        timer = Timer(SECONDS + len(self.graph) / 10**6, stop)
+        timer = Timer(SECONDS + len(self.graph) / _BYTES_PER_EXTRA_SECOND, stop)
         timer.start()
         try:
             yield

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from sklearn.base import clone
@@ -22,31 +22,74 @@ from sklearn.svm import SVC
 from pfdp.array_types import Array
 from pfdp.learn.folds import Folds, group_folds
 from pfdp.learn.onnx_export import exported
-from pfdp.learn.recipe import Training
+from pfdp.learn.training import Training
 from pfdp.models.image.decisions import Decision, Hierarchy
 
 #: From training values and classes to the sets of columns worth trying.
-Chooser = Callable[[Array, Array], Sequence[Array]]
+Chooser: TypeAlias = Callable[[Array, Array], Sequence[Array]]
+
+#: Few folds and few trees, so that the whole grid is tried in seconds.
+_INNER_FOLDS = 3
+_TREES = 32
+#: Nearest neighbours are tried only where they are at most a third of the cases, which an inner fold always has.
+_CASES_PER_NEIGHBOUR = 3
 
 
 class Step(NamedTuple):
+    """One choice between two classes, with its balanced accuracy in the inner folds."""
+
     decision: Decision
     description: str
     accuracy: float
 
 
+class _Trial(NamedTuple):
+    family: str
+    classifier: Any
+    accuracy: float
+
+
+class _Order(NamedTuple):
+    """A hierarchy that tells class `first` from the others, and then those apart."""
+
+    first: int
+    top: Step
+    second: Step
+
+    @property
+    def accuracy(self) -> float:
+        """Roughly the mean recall: one class needs the first step to be right, and two need both."""
+        return self.top.accuracy * (1 + 2 * self.second.accuracy) / 3
+
+
 class _Poisson(LogisticRegression):  # type: ignore[misc]
-    """Poisson regression of the label, positive where its mean passes a half. It predicts and exports as a logistic."""
+    """Poisson regression of the label, positive where its mean passes a half.
+
+    A mean of `exp(z)` passes a half where `z + log(2)` passes 0, so it predicts as a logistic regression does.
+    """
 
     def fit(self, X: Array, y: Array) -> Self:
-        counts = PoissonRegressor(alpha=1 / self.C / len(y), max_iter=300).fit(X, y)
-        self.coef_, self.intercept_ = counts.coef_[None], np.array([counts.intercept_ + np.log(2)])
-        self.classes_, self.n_features_in_ = np.arange(2), X.shape[1]
+        alpha = 1 / self.C / len(y)  # the same penalty, in this regressor's terms
+        regressor = PoissonRegressor(alpha=alpha, max_iter=300).fit(X, y)
+        self.coef_ = regressor.coef_[np.newaxis]
+        self.intercept_ = np.array([regressor.intercept_ + np.log(2)])
+        self.classes_ = np.arange(2)
+        self.n_features_in_ = X.shape[1]
         return self
+
+    def as_logistic(self) -> LogisticRegression:
+        """The same fitted rule, in a class that the ONNX exporter knows."""
+        logistic = LogisticRegression()
+        logistic.coef_ = self.coef_
+        logistic.intercept_ = self.intercept_
+        logistic.classes_ = self.classes_
+        logistic.n_features_in_ = self.n_features_in_
+        return logistic
 
 
 def _families(seed: int, cases: int) -> dict[str, list[Any]]:
-    trees = {"n_estimators": 32, "random_state": seed}
+    """The paper's families, each from simple to flexible. The settings are pfdp's, and were set by trial."""
+    trees = {"n_estimators": _TREES, "random_state": seed}
     return {
         "logistic regression": [LogisticRegression(C=c, max_iter=1000) for c in (0.1, 1, 10)],
         "support vector machine": [SVC(C=c) for c in (1, 10)],
@@ -54,61 +97,74 @@ def _families(seed: int, cases: int) -> dict[str, list[Any]]:
         "decision forest": [RandomForestClassifier(max_depth=depth, **trees) for depth in (4, None)],
         "extra trees": [ExtraTreesClassifier(max_depth=depth, **trees) for depth in (4, None)],
         "neural network": [
-            MLPClassifier([16], alpha=a, solver="lbfgs", max_iter=100, random_state=seed) for a in (0.1, 3)
+            MLPClassifier([16], alpha=alpha, solver="lbfgs", max_iter=100, random_state=seed) for alpha in (0.1, 3)
         ],
         "Poisson regression": [_Poisson(C=c) for c in (0.1, 1)],
-        "nearest neighbours": [KNeighborsClassifier(k) for k in (1, 5, 9) if 3 * k <= cases],
+        "nearest neighbours": [KNeighborsClassifier(k) for k in (1, 5, 9) if k * _CASES_PER_NEIGHBOUR <= cases],
     }
 
 
 def search_step(values: Array, truth: Array, groups: Array, choose: Chooser, seed: int) -> Step:
-    """The best columns under logistic regression, then the best classifier on those, by three inner folds.
+    """The best columns under logistic regression, then the best classifier on those, by inner folds.
 
-    The columns are ranked anew in every fold.
+    The columns are ranked anew in every fold. Of equal trials, the first wins.
     """
-    everything = np.arange(len(truth))
-    folds: Folds = group_folds(truth, groups, 3, seed) or [(everything, everything)]
-    offered = [choose(values[train], truth[train]) for train, _ in folds]
+    folds: Folds = group_folds(truth, groups, _INNER_FOLDS, seed)
+    if not folds:  # too few groups, so each trial is judged on its own training cases
+        rows = np.arange(len(truth))
+        folds = [(rows, rows)]
+    options_by_fold = [choose(values[train], truth[train]) for train, _ in folds]
 
     def accuracy(classifier: Any, option: int) -> float:
-        said = np.zeros_like(truth)
-        for (train, test), options in zip(folds, offered, strict=True):
+        predicted = np.zeros_like(truth)
+        for (train, test), options in zip(folds, options_by_fold, strict=True):
             kept = values[:, options[option]]
-            said[test] = (
-                make_pipeline(StandardScaler(), clone(classifier)).fit(kept[train], truth[train]).predict(kept[test])
-            )
-        return float(balanced_accuracy_score(truth, said))
+            pipeline = make_pipeline(StandardScaler(), clone(classifier))
+            predicted[test] = pipeline.fit(kept[train], truth[train]).predict(kept[test])
+        return float(balanced_accuracy_score(truth, predicted))
 
     with warnings.catch_warnings(action="ignore"):  # some of the grid does not converge, and loses
-        option = max(range(len(offered[0])), key=lambda one: accuracy(LogisticRegression(max_iter=1000), one))
-        grid = [
-            (accuracy(one, option), name, one) for name, family in _families(seed, len(truth)).items() for one in family
-        ]
-        score, name, best = max(grid, key=lambda trial: trial[0])
-        if isinstance(best, SVC):  # it has no probabilities of its own
-            best = CalibratedClassifierCV(best, cv=folds, ensemble=False)
-        columns = np.sort(choose(values, truth)[option]).tolist()
-        pipeline = make_pipeline(make_column_transformer((StandardScaler(), columns)), best).fit(values, truth)
-    if isinstance(best, _Poisson):
-        best.__class__ = LogisticRegression
-    return Step(exported(pipeline, values.shape[1]), f"{name} on {len(columns)} features", score)
+        logistic = LogisticRegression(max_iter=1000)
+        best_option = int(np.argmax([accuracy(logistic, option) for option in range(len(options_by_fold[0]))]))
+        trials = []
+        for family, classifiers in _families(seed, len(truth)).items():
+            trials += [_Trial(family, classifier, accuracy(classifier, best_option)) for classifier in classifiers]
+        best = max(trials, key=lambda trial: trial.accuracy)
+        columns = np.sort(choose(values, truth)[best_option]).tolist()
+        decision = _final_fit(best.classifier, columns, values, truth, folds)
+    return Step(decision, f"{best.family} on {len(columns)} features", best.accuracy)
+
+
+def _final_fit(classifier: Any, columns: list[int], values: Array, truth: Array, folds: Folds) -> Decision:
+    scaler = make_column_transformer((StandardScaler(), columns))
+    if isinstance(classifier, SVC):  # it has no probabilities of its own
+        classifier = CalibratedClassifierCV(classifier, cv=folds, ensemble=False)
+    classifier.fit(scaler.fit_transform(values), truth)
+    if isinstance(classifier, _Poisson):
+        classifier = classifier.as_logistic()
+    return exported(make_pipeline(scaler, classifier), values.shape[1])
 
 
 def search_hierarchy(
     training: Training, values: Array, choose: Chooser, firsts: Sequence[int]
 ) -> tuple[Decision, list[str]]:
     """Two classes take one step. Of three, each of `firsts` is tried as the class that is split off first."""
-    truth, groups = training.truth, training.groups
     if len(training.classes) == 2:
-        step = search_step(values, truth, groups, choose, training.seed)
+        step = search_step(values, training.truth, training.groups, choose, training.seed)
         return step.decision, [step.description]
-    orders = []
-    for first in firsts:
-        rest, later = truth != first, max({0, 1, 2} - {first})
-        top = search_step(values, (~rest).astype(int), groups, choose, training.seed)
-        orders.append(
-            (first, top, search_step(values[rest], 1 * (truth[rest] == later), groups[rest], choose, training.seed))
-        )
-    first, top, second = max(orders, key=lambda order: order[1].accuracy * (1 + 2 * order[2].accuracy))
-    words = [f"{training.classes[first]} or not: {top.description}", f"the others: {second.description}"]
-    return Hierarchy(first, [top.decision, second.decision]), words
+    orders = [_search_order(training, values, choose, first) for first in firsts]
+    best = max(orders, key=lambda order: order.accuracy)
+    descriptions = [
+        f"{training.classes[best.first]} or not: {best.top.description}",
+        f"the others: {best.second.description}",
+    ]
+    return Hierarchy(best.first, [best.top.decision, best.second.decision]), descriptions
+
+
+def _search_order(training: Training, values: Array, choose: Chooser, first: int) -> _Order:
+    is_first = training.truth == first
+    top = search_step(values, is_first.astype(int), training.groups, choose, training.seed)
+    others = ~is_first
+    is_later = training.truth[others] == max({0, 1, 2} - {first})  # the second step's positive class
+    second = search_step(values[others], is_later.astype(int), training.groups[others], choose, training.seed)
+    return _Order(first, top, second)
