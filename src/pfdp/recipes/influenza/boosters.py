@@ -1,9 +1,12 @@
-"""The ensemble's members on tables: LightGBM, CatBoost and logistic regression, on values that are all numbers."""
+"""The ensemble's members on tables: LightGBM, CatBoost and logistic regression, on values that are all numbers.
+
+Each takes one thread, since pfdp's pool spreads the folds. The paper gives no settings, and these were set by trial.
+"""
 
 import os
 from collections.abc import Callable
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeAlias
 
 import catboost
 import lightgbm
@@ -19,18 +22,48 @@ from pfdp.learn.onnx_export import exported, graph_bytes
 from pfdp.recipes.influenza.members import Fitted
 
 #: From values, classes and a seed to a member and the importance of each value.
-Learner = Callable[[Array, Array, int], tuple[Fitted, Array]]
+Learner: TypeAlias = Callable[[Array, Array, int], tuple[Fitted, Array]]
+
+_LEARNING_RATE = 0.03
+_LIGHTGBM_TREES = 150
+_CATBOOST_TREES = 200
+#: Small tables bear only shallow trees. The most leaves are LightGBM's default.
+_CASES_PER_LEAF = 150
+_FEWEST_LEAVES = 3
+_MOST_LEAVES = 31
+#: LightGBM's default for the fewest cases in a leaf. A small table lowers it to a tenth of its cases.
+_SMALLEST_LEAF = 20
+#: The share of the values that each LightGBM tree sees, and the penalty on its leaves.
+_FEATURE_FRACTION = 0.5
+_LEAF_PENALTY = 5
+_LOGISTIC_INVERSE_PENALTY = 0.03
+
+
+def _leaves(cases: int) -> int:
+    return int(np.clip(cases // _CASES_PER_LEAF, _FEWEST_LEAVES, _MOST_LEAVES))
 
 
 def _lightgbm(values: Array, truth: Array, seed: int) -> tuple[Fitted, Array]:
-    options = {"objective": "binary", "learning_rate": 0.03, "feature_fraction": 0.5, "lambda_l2": 5, "seed": seed}
-    sizes = {"num_leaves": _leaves(len(truth)), "min_data_in_leaf": min(max(len(truth) // 10, 1), 20)}
-    quiet = {"verbose": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
-    booster = lightgbm.train(options | sizes | quiet, lightgbm.Dataset(values, truth, weight=balance(truth)), 150)
+    options = {
+        "objective": "binary",
+        "learning_rate": _LEARNING_RATE,
+        "feature_fraction": _FEATURE_FRACTION,
+        "lambda_l2": _LEAF_PENALTY,
+        "num_leaves": _leaves(len(truth)),
+        "min_data_in_leaf": int(np.clip(len(truth) // 10, 1, _SMALLEST_LEAF)),
+        "verbose": -1,
+        "num_threads": 1,
+        # These three make a fit repeatable.
+        "seed": seed,
+        "deterministic": True,
+        "force_col_wise": True,
+    }
+    table = lightgbm.Dataset(values, truth, weight=balance(truth))
+    booster = lightgbm.train(options, table, num_boost_round=_LIGHTGBM_TREES)
 
     def predict(rows: Array) -> Array:
-        chance = np.asarray(booster.predict(rows, num_threads=1))
-        return np.column_stack([1 - chance, chance])
+        positive = np.asarray(booster.predict(rows, num_threads=1))
+        return np.column_stack([1 - positive, positive])
 
     def export() -> bytes:
         inputs = [("values", FloatTensorType([None, values.shape[1]]))]
@@ -40,36 +73,53 @@ def _lightgbm(values: Array, truth: Array, seed: int) -> tuple[Fitted, Array]:
 
 
 def _catboost(values: Array, truth: Array, seed: int) -> tuple[Fitted, Array]:
-    options = {"iterations": 200, "learning_rate": 0.03, "depth": _leaves(len(truth)).bit_length(), "random_seed": seed}
-    booster: Any = catboost.CatBoostClassifier(**options, thread_count=1, verbose=False, allow_writing_files=False)
+    booster: Any = catboost.CatBoostClassifier(
+        iterations=_CATBOOST_TREES,
+        learning_rate=_LEARNING_RATE,
+        depth=_leaves(len(truth)).bit_length(),  # the least that holds more leaves than that
+        random_seed=seed,
+        thread_count=1,
+        verbose=False,
+        allow_writing_files=False,
+    )
     try:
-        booster.fit(values, truth, sample_weight=balance(truth))
+        # Given plain arrays, CatBoost would read them on every core.
+        booster.fit(catboost.Pool(values, truth, weight=balance(truth), thread_count=1))
     except catboost.CatBoostError as error:
-        raise ValueError(f"CatBoost cannot fit these patients: {str(error).rpartition(': ')[2]}") from None
+        _source_line, _, cause = str(error).rpartition(": ")
+        raise ValueError(f"CatBoost cannot fit these patients: {cause}") from None
 
-    def export() -> bytes:
-        with TemporaryDirectory() as folder:
-            booster.save_model(path := os.path.join(folder, "trees.onnx"), format="onnx")
-            model = onnx.load(path)
-        [to_dictionaries] = [node for node in model.graph.node if node.op_type == "ZipMap"]
-        model.graph.node.remove(to_dictionaries)
-        del model.graph.output[:]
-        model.graph.output.append(onnx.helper.make_tensor_value_info(to_dictionaries.input[0], 1, [None, 2]))
-        return graph_bytes(model)
+    def predict(rows: Array) -> Array:
+        return np.asarray(booster.predict_proba(rows, thread_count=1))
 
-    return Fitted(lambda rows: booster.predict_proba(rows, thread_count=1), export), booster.feature_importances_
+    return Fitted(predict, lambda: _catboost_graph(booster)), booster.feature_importances_
+
+
+def _catboost_graph(booster: Any) -> bytes:
+    """CatBoost's own export ends by turning the table of probabilities into dictionaries. That node is cut off."""
+    with TemporaryDirectory() as folder:
+        path = os.path.join(folder, "trees.onnx")
+        booster.save_model(path, format="onnx")
+        model = onnx.load(path)
+    [to_dictionaries] = [node for node in model.graph.node if node.op_type == "ZipMap"]
+    probabilities = onnx.helper.make_tensor_value_info(to_dictionaries.input[0], onnx.TensorProto.FLOAT, [None, 2])
+    model.graph.node.remove(to_dictionaries)
+    del model.graph.output[:]
+    model.graph.output.append(probabilities)
+    return graph_bytes(model)
 
 
 def _logistic(values: Array, truth: Array, seed: int) -> tuple[Fitted, Array]:
-    fitted = LogisticRegression(C=0.03, class_weight="balanced", max_iter=1000).fit(values.astype(float), truth)
-    member = Fitted(fitted.predict_proba, lambda: exported(fitted, values.shape[1]).network.graph)
-    return member, (fitted.coef_[0] * values.std(axis=0)) ** 2
+    logistic = LogisticRegression(C=_LOGISTIC_INVERSE_PENALTY, class_weight="balanced", max_iter=1000)
+    logistic.fit(values.astype(float), truth)
+
+    def export() -> bytes:
+        return exported(logistic, values.shape[1]).network.graph
+
+    variance_of_each_term = (logistic.coef_[0] * values.std(axis=0)) ** 2
+    return Fitted(logistic.predict_proba, export), variance_of_each_term
 
 
-def _leaves(cases: int) -> int:
-    """Small tables bear only shallow trees."""
-    return min(max(cases // 150, 3), 31)
-
-
+#: The paper's members, and the default's.
 BOOSTERS: dict[str, Learner] = {"LightGBM": _lightgbm, "CatBoost": _catboost}
 WITH_LOGISTIC: dict[str, Learner] = {**BOOSTERS, "logistic regression": _logistic}

@@ -10,7 +10,11 @@ from pfdp.runtime.onnx_graph import Network
 
 @dataclass(frozen=True)
 class Fitted:
+    """It stands in for a `Network`, and is pickled as one."""
+
+    #: Gives the probabilities (N, 2) of the negative and the positive class.
     predict: Callable[..., Array]
+    #: Gives the same as an ONNX graph. It may take seconds, so it waits until it is needed.
     export: Callable[[], bytes]
 
     def __call__(self, *inputs: Array) -> Array:

@@ -5,24 +5,26 @@ from __future__ import annotations
 import copy
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import onnx
 import torch
 
 from pfdp.array_types import Array
-from pfdp.learn.backbone import Backbone, to_onnx
+from pfdp.learn.backbone import Backbone
 from pfdp.learn.folds import Folds
 from pfdp.models.patient.ensemble import IMAGES, MULTIMODAL
-from pfdp.models.patient.frames import SIZE
+from pfdp.recipes.influenza.export import Exporter
 from pfdp.recipes.influenza.members import Fitted
-from pfdp.recipes.influenza.multiview import MultiView
+from pfdp.recipes.influenza.multiview import MultiView, Pooling
 from pfdp.recipes.influenza.training import Examples, train
 
-_TEMPLATES: dict[Any, bytes] = {}
+#: A multimodal network starts from fitted weights, so it has half the epochs and a tenth of the rate.
+_LATER_EPOCHS_DIVISOR = 2
+_LATER_RATE_DIVISOR = 10
+#: Hexadecimal digits in a checkpoint's name: 128 bits, which no two fits will share.
+_NAME_LENGTH = 32
 
 
 @dataclass
@@ -30,82 +32,96 @@ class Trainer:
     backbone: Backbone
     #: One network is fitted for each entry, at those image sizes.
     sizes: Sequence[Sequence[int]]
-    pooling: str
+    pooling: Pooling
     contrast: bool
     epochs: int
+    #: The highest learning rate.
     rate: float
     seed: int
+    #: A folder in which to keep each network after every epoch.
     checkpoints: Path | None = None
-    tick: Callable[[], object] = int
+    #: Called after every epoch.
+    tick: Callable[[], object] | None = None
+    #: All members share it, so that the folds' networks are traced once.
+    exporter: Exporter = field(default_factory=Exporter)
 
     @property
     def later_epochs(self) -> int:
-        """For a multimodal network, which starts from fitted weights."""
-        return max(self.epochs // 2, 1)
+        """The epochs of a multimodal network."""
+        return max(self.epochs // _LATER_EPOCHS_DIVISOR, 1)
 
     def fit(self, examples: Examples, sizes: Sequence[int]) -> MultiView:
-        return self._train(
-            MultiView(copy.deepcopy(self.backbone), sizes, self.pooling, self.contrast),
-            examples,
-            self.epochs,
-            self.rate,
-        )
+        """A network on the views alone."""
+        network = MultiView(copy.deepcopy(self.backbone), sizes, self.pooling, self.contrast)
+        return self._train(network, examples, self.epochs, self.rate)
 
     def fit_folds(self, examples: Examples, folds: Folds) -> tuple[list[dict[str, list[Fitted]]], dict[str, Array]]:
-        """Each fold's members by their field of `Stack`, and each kind's chances out of fold."""
-        width = examples.values.shape[1]
-        members, chances = [], {name: np.zeros(len(examples.truth)) for name in (IMAGES, MULTIMODAL)[: 1 + bool(width)]}
+        """Each fold's members by their field of `Stack`, and each component's probabilities out of fold."""
+        probabilities = {IMAGES: np.zeros(len(examples.truth))}
+        if examples.clinical_values:
+            probabilities[MULTIMODAL] = np.zeros(len(examples.truth))
+        members = []
         for train_rows, test_rows in folds:
-            seen, own = examples[train_rows], dict[str, list[Fitted]](images=[], multimodal=[])
-            for sizes in self.sizes:
-                network = self.fit(seen, sizes)
-                own["images"].append(member(network))
-                if width:
-                    with torch.random.fork_rng(devices=[]):
-                        torch.manual_seed(self.seed)
-                        grown = network.multimodal(width)
-                    own["multimodal"].append(member(self._train(grown, seen, self.later_epochs, self.rate / 10), width))
+            images, multimodal = self._fit_members(examples[train_rows])
+            members.append({"images": images, "multimodal": multimodal})
             for row in test_rows:
-                inputs = np.array(examples.views[row], np.float32), examples.values[row : row + 1]
-                for count, (name, fitted) in enumerate(zip(chances, own.values(), strict=False), 1):
-                    chances[name][row] = np.mean([one(*inputs[:count])[0, 1] for one in fitted])
-            members.append(own)
-        return members, chances
+                views = np.array(examples.views[row], np.float32)
+                probabilities[IMAGES][row] = _mean_probability(images, views)
+                if multimodal:
+                    probabilities[MULTIMODAL][row] = _mean_probability(multimodal, views, examples.values[[row]])
+        return members, probabilities
+
+    def _fit_members(self, examples: Examples) -> tuple[list[Fitted], list[Fitted]]:
+        """The networks on the views and, if there are clinical values, the multimodal ones."""
+        images = []
+        multimodal = []
+        for sizes in self.sizes:
+            network = self.fit(examples, sizes)
+            images.append(member(network, exporter=self.exporter))
+            if examples.clinical_values:
+                grown = self._fit_multimodal(network, examples)
+                multimodal.append(member(grown, examples.clinical_values, self.exporter))
+        return images, multimodal
+
+    def _fit_multimodal(self, network: MultiView, examples: Examples) -> MultiView:
+        with torch.random.fork_rng(devices=[]):  # the caller's generator is left as it was
+            torch.manual_seed(self.seed)
+            grown = network.multimodal(examples.clinical_values)
+        return self._train(grown, examples, self.later_epochs, self.rate / _LATER_RATE_DIVISOR)
 
     def _train(self, network: MultiView, examples: Examples, epochs: int, rate: float) -> MultiView:
         checkpoint = None
-        if self.checkpoints:  # named by all that decides the result, so that another fit's is never taken up
-            digest = hashlib.sha256(
-                repr((network.sizes, self.pooling, self.contrast, epochs, rate, self.seed)).encode()
-            )
-            counts, start = np.array([len(own) for own in examples.views]), network.state_dict().values()
-            views = (view for own in examples.views for view in own)
-            for array in (*(one.numpy() for one in start), counts, examples.values, examples.truth, *views):
-                digest.update(array.tobytes())
+        if self.checkpoints:
             self.checkpoints.mkdir(parents=True, exist_ok=True)
-            checkpoint = self.checkpoints / f"{digest.hexdigest()[:32]}.checkpoint"
+            checkpoint = self.checkpoints / f"{self._fingerprint(network, examples, epochs, rate)}.checkpoint"
         return train(network, examples, epochs, rate, self.seed, checkpoint, self.tick)
 
+    def _fingerprint(self, network: MultiView, examples: Examples, epochs: int, rate: float) -> str:
+        """Of all that decides a fit's result, so that another fit's checkpoint is never taken up."""
+        settings = (network.sizes, self.pooling, self.contrast, epochs, rate, self.seed)
+        digest = hashlib.sha256(repr(settings).encode())
+        for weights in network.state_dict().values():
+            digest.update(weights.numpy().tobytes())
+        view_counts = np.array([len(views) for views in examples.views])
+        for array in (view_counts, examples.values, examples.truth):
+            digest.update(array.tobytes())
+        for views in examples.views:
+            for view in views:
+                digest.update(view.tobytes())
+        return digest.hexdigest()[:_NAME_LENGTH]
 
-def member(network: MultiView, width: int = 0) -> Fitted:
+
+def member(network: MultiView, clinical_values: int = 0, exporter: Exporter | None = None) -> Fitted:
+    """A fitted network, which takes this many clinical values after the views."""
+    graphs = exporter or Exporter()
+
     def predict(*inputs: Array) -> Array:
         with torch.no_grad():
             return np.asarray(network(*map(torch.tensor, inputs)).numpy())
 
-    return Fitted(predict, lambda: _graph(network, width))
+    return Fitted(predict, lambda: graphs.graph(network, clinical_values))
 
 
-def _graph(network: MultiView, width: int) -> bytes:
-    """Tracing takes seconds, so each shape of network is traced once, and its weights are put in by name."""
-    shape = network.backbone.architecture, network.sizes, network.pooling, network.contrast, width
-    if shape not in _TEMPLATES:
-        examples = (torch.zeros(2, *SIZE, 3), torch.zeros(1, width))[: 1 + bool(width)]
-        axes = ({0: torch.export.Dim.DYNAMIC}, None)[: len(examples)]
-        _TEMPLATES[shape] = to_onnx(network, examples, axes)
-    model, weights = onnx.load_from_string(_TEMPLATES[shape]), network.state_dict()
-    for tensor in model.graph.initializer:
-        if tensor.name in weights:
-            tensor.CopyFrom(onnx.numpy_helper.from_array(weights.pop(tensor.name).numpy(), tensor.name))
-    if lost := [name for name, one in weights.items() if one.is_floating_point() and ".input_" not in name]:
-        raise ValueError(f"the network {shape[0]} cannot be exported: its graph lacks {lost[0]}")
-    return bytes(model.SerializeToString())
+def _mean_probability(members: Sequence[Fitted], *inputs: Array) -> float:
+    """Of the positive class, for one patient."""
+    return float(np.mean([network(*inputs)[0, 1] for network in members]))
