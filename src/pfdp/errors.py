@@ -23,15 +23,60 @@ Code: TypeAlias = Literal[
     "unusable",
 ]
 
+#: Characters. Another library's message can quote a whole damaged file.
+_LONGEST_QUOTED_MESSAGE = 400
+
 
 class ImageError(OSError, ValueError):
-    """An image that cannot be read. The message names the file and the cause."""
+    """An image that cannot be read. The message names the file and the cause.
+
+    It is both an `OSError` and a `ValueError`, since the file may be missing or its content may be wrong.
+    Screening does not raise it, but reports it as that photo's ``problem``.
+
+    Attributes
+    ----------
+    code : str
+        Always ``"unreadable"``, as in `Result.code`.
+
+    Examples
+    --------
+    >>> import pfdp
+    >>> try:
+    ...     pfdp.read_image(b"")
+    ... except pfdp.ImageError as error:
+    ...     print(error.code, "-", error)
+    unreadable - the image: the file is empty
+    """
 
     code: ClassVar[Code] = "unreadable"
 
 
 class Unusable(ValueError):
-    """A photo that was read but cannot be judged. The message says what to retake, and `code` names the problem."""
+    """A photo that was read but cannot be judged, or a patient whose data cannot be used.
+
+    Screening does not raise it, but reports it as that case's ``problem`` and ``code``.
+
+    Parameters
+    ----------
+    message : str
+        What is wrong and what to do, for a person. Its wording may change between versions.
+    code : str, default "unusable"
+        A stable name for the problem, for a program: ``"no_subject"``, ``"too_dark"``, ``"bad_mask"`` and so on.
+
+    Attributes
+    ----------
+    code : str
+        As given.
+
+    Examples
+    --------
+    >>> import pfdp
+    >>> try:
+    ...     raise pfdp.Unusable("the photo is too dark; add light", "too_dark")
+    ... except pfdp.Unusable as error:
+    ...     print(error.code, "-", error)
+    too_dark - the photo is too dark; add light
+    """
 
     def __init__(self, message: str, code: Code = "unusable") -> None:
         super().__init__(message)
@@ -39,11 +84,39 @@ class Unusable(ValueError):
 
 
 class ModelError(ValueError):
-    """A model file that cannot be opened. The message names the file and the cause."""
+    """A model file that cannot be opened. The message names the file and the cause.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, pfdp
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "damaged.json")
+    ...     _ = path.write_text("{")
+    ...     try:
+    ...         pfdp.load_model(path)
+    ...     except pfdp.ModelError as error:
+    ...         print("damaged.json" in str(error))
+    True
+    """
 
 
 class TableError(ValueError):
-    """A table that cannot be read, or is ambiguous. The message names the file, the row and the cause."""
+    r"""A table that cannot be read, or is ambiguous. The message names the file, the row and the cause.
+
+    Rows are numbered as a spreadsheet shows them, from 1 and with the header counted.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, pfdp
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "visits.csv")
+    ...     _ = path.write_text("label,temperature\nno,36.8\nyes,39.1\nyes,high\n")
+    ...     try:
+    ...         pfdp.read_cohort(path)
+    ...     except pfdp.TableError as error:
+    ...         print(str(error).replace(str(path), path.name))
+    visits.csv, row 4: in column 'temperature', 'high' is not a number
+    """
 
 
 class MissingExtraError(ImportError):
@@ -59,6 +132,7 @@ def require(module: str, extra: str, purpose: str) -> Any:
 
 
 def missing_extra(error: ModuleNotFoundError, extra: str, purpose: str) -> MissingExtraError:
+    """The error to raise in place of a failed import: it names the extra that holds the module."""
     return MissingExtraError(
         f"{purpose} needs {error.name}: install pfdp's '{extra}' extra, "
         f'as in pip install ".[{extra}]" from its source folder'
@@ -67,9 +141,12 @@ def missing_extra(error: ModuleNotFoundError, extra: str, purpose: str) -> Missi
 
 def bare(error: ImageError | Unusable) -> ImageError | Unusable:
     """A copy to keep, without the traceback, whose frames hold a photo's pixels."""
-    return Unusable(str(error), error.code) if isinstance(error, Unusable) else ImageError(str(error))
+    if isinstance(error, Unusable):
+        return Unusable(str(error), error.code)
+    return ImageError(str(error))
 
 
 def one_line(error: Exception) -> str:
     """Another library's message, made fit to stand inside one of ours."""
-    return " ".join(str(error).split())[:400] or type(error).__name__
+    message = " ".join(str(error).split())
+    return message[:_LONGEST_QUOTED_MESSAGE] or type(error).__name__
