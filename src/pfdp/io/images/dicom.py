@@ -8,10 +8,14 @@ from PIL import Image
 from pfdp.array_types import Array
 from pfdp.errors import ImageError, one_line, require
 
+#: A linear window of width 1 is a threshold. This stands in for its span of 0, to divide by.
+_NARROWEST_SPAN = 1e-6
+
 
 def dicom_size(file: IO[bytes]) -> tuple[int, int]:
     """Height and width, from the header alone."""
-    header = require("pydicom", "dicom", "reading DICOM").dcmread(file, stop_before_pixels=True, force=True)
+    pydicom = require("pydicom", "dicom", "reading DICOM")
+    header = pydicom.dcmread(file, stop_before_pixels=True, force=True)
     if "Rows" not in header:
         raise ImageError("this DICOM file holds no image")
     return int(header.Rows), int(header.Columns)
@@ -22,38 +26,58 @@ def read_dicom(file: IO[bytes]) -> Image.Image:
     from pydicom import dcmread, pixels, uid
 
     file.seek(0)
-    data = dcmread(file, force=True)
-    data.file_meta.setdefault("TransferSyntaxUID", uid.ImplicitVRLittleEndian)
+    dataset = dcmread(file, force=True)
+    dataset.file_meta.setdefault("TransferSyntaxUID", uid.ImplicitVRLittleEndian)
     try:
-        stored = pixels.pixel_array(data, index=0)
+        stored = pixels.pixel_array(dataset, index=0)
     except RuntimeError as error:  # pydicom names the decoders that would serve
         raise ImageError(one_line(error)) from None
-    if data.PhotometricInterpretation == "PALETTE COLOR":
-        colours = pixels.apply_color_lut(stored, data)[..., :3]
+
+    if dataset.PhotometricInterpretation == "PALETTE COLOR":
+        colours = pixels.apply_color_lut(stored, dataset)[..., :3]
         return _eight_bit(colours / np.iinfo(colours.dtype).max)
     if stored.ndim == 3:
-        return _eight_bit(stored / (2**data.BitsStored - 1))
-    shades = _windowed(pixels.apply_modality_lut(stored, data), data)
+        return _eight_bit(stored / (2**dataset.BitsStored - 1))
+
+    shades = _shades(pixels.apply_modality_lut(stored, dataset), dataset)
     # Both fields state the same inversion, so it is applied once.
-    inverted = data.PhotometricInterpretation == "MONOCHROME1" or data.get("PresentationLUTShape") == "INVERSE"
-    return _eight_bit(1 - shades if inverted else shades)
+    if dataset.PhotometricInterpretation == "MONOCHROME1" or dataset.get("PresentationLUTShape") == "INVERSE":
+        shades = 1 - shades
+    return _eight_bit(shades)
 
 
-def _windowed(values: Array, data: Any) -> Array:
+def _shades(values: Array, dataset: Any) -> Array:
     """From 0 to 1, by the file's first window or look-up table, or else from the least value to the most."""
+    if dataset.get("WindowCenter") is not None and dataset.get("WindowWidth"):
+        return _through_window(values, dataset)
+    if dataset.get("VOILUTSequence"):
+        return _through_table(values, dataset)
+    if values.dtype == np.uint8 and dataset.BitsStored == 8:
+        return values.astype(np.float32) / 255.0
+    lowest = float(values.min())
+    span = float(values.max()) - lowest
+    return (values.astype(np.float32) - lowest) / (span or 1)
+
+
+def _through_window(values: Array, dataset: Any) -> Array:
+    """The three functions that DICOM defines for a window."""
+    centre = float(np.ravel(dataset.WindowCenter)[0])
+    width = float(np.ravel(dataset.WindowWidth)[0])
+    offsets = values.astype(np.float32) - centre
+    function = dataset.get("VOILUTFunction")
+    if function == "SIGMOID":
+        return 0.5 + np.tanh(2 * offsets / width) / 2
+    if function == "LINEAR_EXACT":
+        return 0.5 + offsets / width
+    return 0.5 + (offsets + 0.5) / max(width - 1, _NARROWEST_SPAN)
+
+
+def _through_table(values: Array, dataset: Any) -> Array:
     from pydicom import pixels
 
-    if data.get("WindowCenter") is not None and data.get("WindowWidth"):
-        centre, width = (float(np.ravel(one)[0]) for one in (data.WindowCenter, data.WindowWidth))
-        shape, offsets = data.get("VOILUTFunction"), values.astype(np.float32) - centre
-        if shape == "SIGMOID":
-            return 0.5 + np.tanh(2 * offsets / width) / 2
-        return 0.5 + (offsets / width if shape == "LINEAR_EXACT" else (offsets + 0.5) / max(width - 1, 1e-6))
-    if data.get("VOILUTSequence"):
-        bits = data.VOILUTSequence[0].LUTDescriptor[2]
-        return np.asarray(pixels.apply_voi(np.rint(values).astype(np.int32), data) / (2**bits - 1))
-    low, high = (0, 255) if values.dtype == np.uint8 and data.BitsStored == 8 else (values.min(), values.max())
-    return (values.astype(np.float32) - float(low)) / (float(high) - float(low) or 1)
+    bits = dataset.VOILUTSequence[0].LUTDescriptor[2]
+    looked_up = pixels.apply_voi(np.rint(values).astype(np.int32), dataset)
+    return np.asarray(looked_up / (2**bits - 1))
 
 
 def _eight_bit(shades: Array) -> Image.Image:

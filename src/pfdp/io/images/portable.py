@@ -3,29 +3,38 @@
 from __future__ import annotations
 
 import os
+from dataclasses import dataclass
 from typing import Any
 
 from pfdp.io.images.reading import Anchored, Masked
 
 
 def portable(source: Any) -> Any:
-    """A path keeps its spelling and gains its place. An open file, which cannot travel, is read."""
+    """A path keeps its spelling and gains its place. An open file, which cannot be pickled, is read."""
     if isinstance(source, Masked):
         return Masked(portable(source.image), portable(source.mask))
     if isinstance(source, str | os.PathLike):
-        return _Sent(os.fspath(source), os.path.abspath(source), os.path.exists(source))
-    return source.read() if hasattr(source, "read") else bytes(source) if isinstance(source, memoryview) else source
+        return _SentPath(name=os.fspath(source), place=os.path.abspath(source), existed=os.path.exists(source))
+    if hasattr(source, "read"):
+        return source.read()
+    if isinstance(source, memoryview):
+        return bytes(source)
+    return source
 
 
-class _Sent:
-    def __init__(self, *parts: Any) -> None:
-        self.parts = parts
+@dataclass(frozen=True, kw_only=True)
+class _SentPath:
+    """It is unpickled as an `Anchored` path."""
 
-    def __reduce__(self) -> Any:
-        return _arrive, self.parts
+    name: str
+    place: str
+    existed: bool
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _receive_path, (self.name, self.place, self.existed)
 
 
-def _arrive(name: str, place: str, existed: bool) -> Anchored:
+def _receive_path(name: str, place: str, existed: bool) -> Anchored:
     """Fails the job, where a problem in every row would hide the cause."""
     if existed and not os.path.exists(place):
         raise OSError(f"a worker cannot see {place}: every worker needs the images at the same path")

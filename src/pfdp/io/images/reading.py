@@ -1,4 +1,4 @@
-"""Reads an image file as upright 8-bit sRGB."""
+"""Reads any source of an image as upright 8-bit sRGB."""
 
 import io
 import math
@@ -14,25 +14,49 @@ from PIL import Image
 from pfdp import arguments
 from pfdp.array_types import Pair
 from pfdp.errors import ImageError, MissingExtraError, one_line
-from pfdp.io.images import dicom, formats
+from pfdp.io.images import dicom, formats, masks
+from pfdp.io.images.arrays import render_array
+from pfdp.io.images.canvas import canvas_for
+from pfdp.io.images.formats import Format
 from pfdp.io.images.photo import Photo
 from pfdp.io.images.render import Rendering, Resampler, reduce_while_decoding, render
-from pfdp.kernels.resize import resize_region
 
 File: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 Picture: TypeAlias = File | NDArray[np.uint8] | Image.Image
 
 #: Above the 200 megapixels of the largest phone cameras.
 MAX_PIXELS = 250_000_000
+_LIMIT_IN_WORDS = f"the limit of {MAX_PIXELS // 10**6} megapixels"
+#: Bytes that are read from a file at once. Each call to the system hands the GIL to another thread, so few are made.
+_READ_AT_ONCE = 2**18
 _FOR_SEARCH = Rendering(for_search=True)
-# glibc keeps twice the largest block that it has seen freed. Without this one, which is never touched, it hands
-# each photo's buffers back to the system, and faulting them in again is a third of the time for a small JPEG.
-np.empty(2**23, np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
 class Masked:
-    """An image with a mask of the same shape, which is not black inside the region to measure."""
+    """An image with your own outline of the region to measure.
+
+    Give it in place of the image to `segment_tongue`, `segment_eye`, or a pallor model or recipe. The outline is then
+    used, and no search is made. Neither part is read until then, and a mask that does not fit raises `ImageError`.
+
+    Parameters
+    ----------
+    image : str, os.PathLike, bytes, binary file, numpy.ndarray or PIL.Image.Image
+        The photo.
+    mask : str, os.PathLike, bytes, binary file, numpy.ndarray or PIL.Image.Image
+        A picture in the upright photo's proportions, at any scale, that is brighter inside the region than outside.
+        Of an array, every value other than 0 or False is inside.
+
+    Examples
+    --------
+    >>> import numpy as np, pfdp
+    >>> photo = np.full((120, 160, 3), (200, 90, 100), np.uint8)
+    >>> outline = np.zeros((120, 160), bool)
+    >>> outline[30:90, 40:120] = True
+    >>> parts = pfdp.segment_tongue(pfdp.Masked(photo, outline))
+    >>> np.array_equal(parts["tongue"], outline)
+    True
+    """
 
     image: Picture
     mask: Picture | NDArray[np.bool_]
@@ -47,14 +71,53 @@ class Anchored(str):
 Source: TypeAlias = Picture | Photo | Masked
 
 
-def read_image(source: File | Image.Image, size: Pair | None = None, *, gray: bool = False) -> NDArray[np.uint8]:
-    """Read a path, bytes or a binary file as upright sRGB: uint8 (H, W, 3), or (H, W) with `gray`.
+def read_image(source: Picture, size: Pair | None = None, *, gray: bool = False) -> NDArray[np.uint8]:
+    """Read an image as upright 8-bit sRGB.
 
-    `size` is (height, width), or one number for a square; the image is stretched to it, antialiased.
-    A file that is missing, damaged, no image or over 250 megapixels raises `ImageError`.
+    One scene gives the same pixels, within codec error, however it was saved: the EXIF orientation and the colour
+    profile are applied, deeper samples are scaled to 8 bits, and transparency is laid over black.
+
+    Parameters
+    ----------
+    source : str, os.PathLike, bytes, binary file, PIL.Image.Image or numpy.ndarray
+        A JPEG, PNG, TIFF, BMP, WebP, GIF or AVIF file; or HEIC or DICOM, with the extras ``heic`` and ``dicom``.
+        The content decides, not the extension. An open file is read from where it stands, and is left open.
+        An array is uint8 grey, RGB or RGBA, and is not copied if it needs no change.
+    size : int or (int, int), optional
+        Stretch the image to this height and width, or to a square, as `resize` does. A large JPEG is then decoded at
+        a smaller scale, which is several times quicker than resizing it afterwards.
+    gray : bool, default False
+        Give one channel: 0.299 R + 0.587 G + 0.114 B, rounded.
+
+    Returns
+    -------
+    numpy.ndarray
+        uint8 (H, W, 3), or (H, W) with `gray`. It is writable.
+
+    Raises
+    ------
+    ImageError
+        If the file is missing, damaged, no image or over 250 megapixels, or its colours cannot be known.
+    TypeError
+        If `source` is none of the above, such as a file that was opened as text.
+    ValueError
+        If `size` is not positive, or is over 250 megapixels.
+
+    Examples
+    --------
+    >>> import io, pfdp
+    >>> from PIL import Image
+    >>> file = io.BytesIO()
+    >>> Image.new("RGB", (400, 300), (200, 100, 50)).save(file, "PNG")
+    >>> pfdp.read_image(file.getvalue()).shape
+    (300, 400, 3)
+    >>> pfdp.read_image(file.getvalue(), size=2, gray=True).tolist()
+    [[124, 124], [124, 124]]
     """
-    pixels = read_photo(source, size, gray=gray).pixels
-    return pixels if pixels.flags.writeable else pixels.copy()
+    pixels = _read(source, Rendering(size=_checked_size(size), gray=gray, writable=True)).pixels
+    if pixels.flags.writeable:
+        return pixels
+    return pixels.copy()
 
 
 def read_photo(
@@ -65,63 +128,89 @@ def read_photo(
     stretch: bool = False,
     resampler: Resampler = "pfdp",
 ) -> Photo:
-    """`read_image` with the original size. It also takes pixels that are in memory, and may not copy them."""
-    wanted = None if size is None else arguments.pair(size, "size")
-    if wanted and math.prod(wanted) > MAX_PIXELS:
-        raise ValueError(f"size {wanted} is over the limit of {MAX_PIXELS // 10**6} megapixels")
-    return _read(source, Rendering(size=wanted, gray=gray, stretch=stretch, resampler=resampler))
+    """`read_image` with the original size and the mask. The pixels may be read-only."""
+    return _read(source, Rendering(size=_checked_size(size), gray=gray, stretch=stretch, resampler=resampler))
 
 
 def read_for_search(source: Source) -> Photo:
     """RGB in the photo's own shape, with enough pixels to cut a subject out. A large file is read smaller."""
-    return _read(source.image if isinstance(source, Masked) else source, _FOR_SEARCH)
-
-
-def _read(source: Source, rendering: Rendering) -> Photo:
-    if isinstance(source, np.ndarray):
-        return _from_array(source, rendering)
-    if isinstance(source, Photo):
-        pixels = _from_array(source.pixels, rendering).pixels
-        if pixels is source.pixels:
-            return source
-        mask = None if source.mask is None else _shrunk(source.mask, pixels.shape[:2], rendering.resampler)
-        return replace(source, pixels=pixels, mask=mask)
     if isinstance(source, Masked):
-        return _with_mask(_read(source.image, rendering), source.mask, rendering.resampler)
-    is_file = hasattr(source, "read") and not isinstance(source, io.TextIOBase)
-    if not (is_file or isinstance(source, str | os.PathLike | bytes | bytearray | memoryview | Image.Image)):
-        raise TypeError(f"expected a path, bytes or a binary file, not {type(source).__name__}")
-    try:
-        with ExitStack() as stack:
-            if isinstance(source, Image.Image):
-                source.load()
-                return render(source, b"", rendering)
-            return replace(_from_file(_as_file(source, stack), rendering), name=name_of(source))
-    except Exception as error:  # Pillow's plug-ins fail in every way on damaged files
-        raise ImageError(f"{name_of(source) or 'the image'}: {_cause(error)}") from error
+        source = source.image
+    return _read(source, _FOR_SEARCH)
 
 
 def name_of(source: object) -> str | None:
     """The path of a source that has one."""
-    source = source.image if isinstance(source, Masked) else source
-    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
-    return str(os.fsdecode(name)) if isinstance(name, str | os.PathLike) else None
+    if isinstance(source, Masked):
+        source = source.image
+    if isinstance(source, str | os.PathLike):
+        return str(os.fsdecode(source))
+    name = getattr(source, "name", None)
+    if isinstance(name, str | os.PathLike):
+        return str(os.fsdecode(name))
+    return None
 
 
-def _with_mask(photo: Photo, mask: Picture | NDArray[np.bool_], resampler: Resampler) -> Photo:
-    drawn = read_photo((mask != 0) * np.uint8(255) if isinstance(mask, np.ndarray) else mask, stretch=True).pixels
-    name = name_of(mask) or "the mask"
-    if not math.isclose(drawn.shape[0] / drawn.shape[1], photo.original[0] / photo.original[1], rel_tol=0.03):
-        raise ImageError(f"{name}: a mask of {drawn.shape[:2]} pixels does not fit a photo of {photo.original}")
-    levels = np.maximum(np.maximum(drawn[..., 0], drawn[..., 1]), drawn[..., 2])
-    used = np.flatnonzero(Image.fromarray(levels).histogram())
-    # A few levels are labels on a background. Many come from a soft edge or from JPEG, and split halfway.
-    edge = used[0] + (used[-1] - used[0]) // 16 if 1 < len(used) <= 16 else used[-1] // 2
-    return replace(photo, mask=_shrunk(levels > edge, photo.pixels.shape[:2], resampler))
+def is_one_source(value: object) -> bool:
+    """Whether this is one image rather than a collection of them. Many kinds of source are iterable too."""
+    if isinstance(value, np.ndarray):
+        holds_paths = value.dtype.kind in "UO"
+        has_image_shape = value.ndim == 2 or value.shape[2:] in ((1,), (3,), (4,))
+        return has_image_shape and not holds_paths
+    if isinstance(value, str | os.PathLike | bytes | bytearray | memoryview | Image.Image | Photo | Masked):
+        return True
+    return hasattr(value, "read")
 
 
-def _shrunk(mask: NDArray[np.bool_], size: tuple[int, int], resampler: Resampler) -> NDArray[np.bool_]:
-    return _from_array(mask * np.uint8(255), Rendering(size=size, gray=True, resampler=resampler)).pixels > 127
+def _checked_size(size: Pair | None) -> tuple[int, int] | None:
+    if size is None:
+        return None
+    sides = arguments.pair(size, "size")
+    if math.prod(sides) > MAX_PIXELS:
+        raise ValueError(f"size {sides} is over {_LIMIT_IN_WORDS}")
+    return sides
+
+
+def _read(source: Source, rendering: Rendering) -> Photo:
+    if isinstance(source, np.ndarray):
+        return render_array(source, rendering)
+    if isinstance(source, Photo):
+        return _read_again(source, rendering)
+    if isinstance(source, Masked):
+        return _read_masked(source, rendering)
+    if not is_one_source(source) or isinstance(source, io.TextIOBase):
+        raise TypeError(f"expected a path, bytes or a binary file, not {type(source).__name__}")
+    try:
+        return _read_picture(source, rendering)
+    except Exception as error:  # Pillow's plug-ins fail in every way on damaged files
+        raise ImageError(f"{name_of(source) or 'the image'}: {_cause(error)}") from error
+
+
+def _read_again(photo: Photo, rendering: Rendering) -> Photo:
+    pixels = render_array(photo.pixels, rendering).pixels
+    if pixels is photo.pixels:
+        return photo
+    if photo.mask is None:
+        return replace(photo, pixels=pixels)
+    return replace(photo, pixels=pixels, mask=masks.resized(photo.mask, pixels.shape[:2], rendering.resampler))
+
+
+def _read_masked(source: Masked, rendering: Rendering) -> Photo:
+    photo = _read(source.image, rendering)
+    mask = masks.as_picture(source.mask) if isinstance(source.mask, np.ndarray) else source.mask
+    drawing = read_photo(mask, stretch=True).pixels
+    masks.require_fit(drawing, photo.original, name_of(source.mask) or "the mask")
+    inside = masks.region_in(drawing)
+    return replace(photo, mask=masks.resized(inside, photo.pixels.shape[:2], rendering.resampler))
+
+
+def _read_picture(source: File | Image.Image, rendering: Rendering) -> Photo:
+    if isinstance(source, Image.Image):
+        source.load()
+        return render(source, rendering)
+    with ExitStack() as stack:
+        photo = _read_file(_as_file(source, stack), rendering)
+    return replace(photo, name=name_of(source))
 
 
 def _cause(error: Exception) -> str:
@@ -137,57 +226,40 @@ def _cause(error: Exception) -> str:
 
 
 def _as_file(source: File, stack: ExitStack) -> IO[bytes]:
+    """A file that can seek and stands at its start, as Pillow needs. `stack` closes whatever is opened here."""
     if isinstance(source, bytes | bytearray | memoryview):
         return io.BytesIO(source)
     if isinstance(source, str | os.PathLike):
-        # One read serves a small file; each call to the system hands the GIL to another thread.
         place = source.place if isinstance(source, Anchored) else source
-        source = stack.enter_context(open(place, "rb", buffering=2**18))  # noqa: SIM115
-    # Pillow seeks, and counts from the file's start.
-    return source if getattr(source, "seekable", bool)() and source.tell() == 0 else io.BytesIO(source.read())
+        unbuffered = stack.enter_context(io.FileIO(place))
+        if 0 < os.fstat(unbuffered.fileno()).st_size <= _READ_AT_ONCE:  # pipes and devices have no size
+            return io.BytesIO(unbuffered.read())
+        source = stack.enter_context(io.BufferedReader(unbuffered, _READ_AT_ONCE))
+    if hasattr(source, "seekable") and source.seekable() and source.tell() == 0:
+        return source
+    return io.BytesIO(source.read())
 
 
-def _from_file(file: IO[bytes], rendering: Rendering) -> Photo:
+def _read_file(file: IO[bytes], rendering: Rendering) -> Photo:
     header = file.read(formats.HEADER_BYTES)
     file.seek(0)
-    kind = formats.identify(header)
-    if kind is None:
-        raise ImageError(f"not an image (expected {formats.NAMES})" if header else "the file is empty")
-    if kind == "Dicom":
-        _require_readable(*dicom.dicom_size(file))
-        return render(dicom.read_dicom(file), b"", rendering)
-    image = formats.open_image(file, kind)
-    _require_readable(image.height, image.width)
-    reduction = reduce_while_decoding(image, rendering) if kind == "Jpeg" else None
-    formats.decode(image)
-    return render(image, header, rendering, reduction)
+    if not header:
+        raise ImageError("the file is empty")
+    file_format = formats.identify(header)
+    if file_format is None:
+        raise ImageError(f"not an image (expected {formats.NAMES})")
+    if file_format is Format.DICOM:
+        _require_within_limit(*dicom.dicom_size(file))
+        return render(dicom.read_dicom(file), rendering)
+
+    image = formats.open_image(file, file_format)
+    _require_within_limit(image.height, image.width)
+    reduction = reduce_while_decoding(image, rendering) if file_format is Format.JPEG else None
+    with canvas_for(image, file_format) as canvas:
+        formats.decode(image, file_format)
+        return render(image, rendering, header=header, reduction=reduction, canvas=canvas)
 
 
-def _require_readable(height: int, width: int) -> None:
+def _require_within_limit(height: int, width: int) -> None:
     if height * width > MAX_PIXELS:
-        raise ImageError(f"{height}x{width} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels")
-
-
-def _from_array(array: NDArray[np.uint8], rendering: Rendering) -> Photo:
-    if array.dtype != np.uint8 or array.shape[2:] not in ((), (1,), (3,), (4,)) or array.ndim < 2:
-        raise ImageError(f"the image: expected uint8 grey, RGB or RGBA, not {array.dtype} {array.shape}")
-    if array.size == 0:
-        raise ImageError(f"the image: an array of shape {array.shape} has no pixels")
-    original = array.shape[:2]
-    if array.shape[2:] == (1,):
-        array = array[..., 0]
-    elif array.shape[2:] == (4,) and _is_opaque(array):
-        array = array[..., :3]
-    if array.shape[2:] == (() if rendering.gray else (3,)):
-        if rendering.size in (None, original):
-            return Photo(array, original)
-        if rendering.size and rendering.resampler == "pfdp":
-            return Photo(resize_region(array, rendering.size), original)
-    return render(Image.fromarray(array), b"", rendering)
-
-
-def _is_opaque(rgba: NDArray[np.uint8]) -> bool:
-    """As a camera's frames are. Whole pixels are several times quicker to go through than every fourth byte."""
-    if rgba.strides[1:] == (4, 1):
-        return bool(rgba.view("<u4").min() >= 0xFF000000)
-    return bool(rgba[..., 3].min() == 255)
+        raise ImageError(f"{height}x{width} pixels is over {_LIMIT_IN_WORDS}")

@@ -1,0 +1,44 @@
+"""From pixels that are already in memory to the channels and the size that are wanted."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from pfdp.errors import ImageError
+from pfdp.io.images.photo import Photo
+from pfdp.io.images.render import Rendering, render
+from pfdp.kernels.resize import resize_region
+
+#: What follows the height and the width in the shape of a grey, RGB or RGBA image.
+_CHANNEL_SHAPES = ((), (1,), (3,), (4,))
+#: The least RGBA pixel, read as a little-endian number, whose alpha is 255.
+_LEAST_OPAQUE_PIXEL = 0xFF000000
+
+
+def render_array(array: NDArray[np.uint8], rendering: Rendering) -> Photo:
+    """An array that needs no change is not copied."""
+    if array.dtype != np.uint8 or array.ndim < 2 or array.shape[2:] not in _CHANNEL_SHAPES:
+        raise ImageError(f"the image: expected uint8 grey, RGB or RGBA, not {array.dtype} {array.shape}")
+    if array.size == 0:
+        raise ImageError(f"the image: an array of shape {array.shape} has no pixels")
+
+    original = array.shape[:2]
+    if array.shape[2:] == (1,):
+        array = array[..., 0]
+    elif array.shape[2:] == (4,) and _is_opaque(array):
+        array = array[..., :3]
+
+    wanted_channels = () if rendering.gray else (3,)
+    if array.shape[2:] == wanted_channels:
+        if rendering.size is None or rendering.size == original:
+            return Photo(array, original)
+        if rendering.resampler == "pfdp":
+            return Photo(resize_region(array, rendering.size), original)
+    return render(Image.fromarray(array), rendering)
+
+
+def _is_opaque(rgba: NDArray[np.uint8]) -> bool:
+    """As a camera's frames are. Whole pixels are several times quicker to go through than every fourth byte."""
+    if rgba.strides[1:] == (4, 1):
+        return bool(rgba.view("<u4").min() >= _LEAST_OPAQUE_PIXEL)
+    return bool(rgba[..., 3].min() == 255)
