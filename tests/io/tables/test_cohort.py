@@ -3,7 +3,7 @@ import pytest
 
 import pfdp
 from pfdp.cli.synthetic import draw_throat
-from pfdp.io.tables import cells
+from pfdp.io.tables.numerals import parse_number
 from pfdp.models.patient.clinical import encode, fitted_columns
 from pfdp.models.patient.frames import FrameChooser
 
@@ -24,13 +24,13 @@ def read(tmp_path):
      ("0,125", "", 0.125), ("\u22122", "", -2), ("N/A", "", None), ("1,234,567", "", 1234567)],
 )  # fmt: skip
 def test_numbers(cell, marks, value):
-    assert cells.number(cell, marks) == value
+    assert parse_number(cell, marks) == value
 
 
 @pytest.mark.parametrize(("cell", "marks"), [("1,234", ""), ("1.234", ".,"), ("38 C", ""), ("1e999", "")])
 def test_unclear_numbers(cell, marks):
     with pytest.raises(ValueError, match=cell):
-        cells.number(cell, marks)
+        parse_number(cell, marks)
 
 
 def test_one_patient_from_several_rows(read):
@@ -105,3 +105,56 @@ def test_signs_and_ticks(read):
 def test_unclear_columns(read, cells, message):
     with pytest.raises(pfdp.TableError, match=message):
         read("label;value", *(f"{n % 2};{cell}" for n, cell in enumerate(cells)))
+
+
+@pytest.mark.parametrize("make", [str, lambda name: [name], lambda name: iter([name])])
+def test_ignore_takes_a_name_or_any_iterable(read, make):
+    assert list(read("label,pcr,temp", "no,0,37", "yes,1,39", ignore=make("pcr")).kinds) == ["temp"]
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"ignore": [2]}, TypeError, "a column's name or a list of names"),
+        ({"kinds": {"temp": "numeric"}}, ValueError, "one of number, yes/no, .* not 'numeric'"),
+        ({"kinds": ["temp"]}, TypeError, "kinds must map column names"),
+    ],
+)
+def test_mistaken_options(read, options, error, message):
+    with pytest.raises(error, match=message):
+        read("label,temp", "no,37", "yes,39", **options)
+
+
+def test_grades_stay_with_their_frames_when_a_file_is_spelled_in_two_ways(read, tmp_path):
+    (tmp_path / "set").mkdir()
+    for name in ("a.jpg", "b.jpg"):
+        (tmp_path / "set" / name).touch()
+    rows = ["set/a.jpg,p,no,good", "set\\a.jpg,p,no,good", "set/b.jpg,p,no,bad"]
+    [patient] = read("path,group,label,quality", *rows).patients
+    assert dict(zip(patient.frames, patient.quality, strict=True))[str(tmp_path / "set/b.jpg")] is False
+
+
+def test_a_cohort_made_by_hand():
+    patients = [pfdp.Patient(clinical={"Temp": 37}), pfdp.Patient(clinical={"temp": 39})]
+    cohort = pfdp.Cohort(iter(patients), np.array([0, 1]), {"temp": "number"})
+    assert (cohort.patients, cohort.labels) == (patients, ["0", "1"])
+    [column] = fitted_columns(cohort.kinds, patients, patients)
+    assert column.to_json() == {"name": "temp", "kind": "number", "categories": [], "usual": [38], "spread": 1}
+    assert type(column.to_json()["kind"]) is str
+    with pytest.raises(ValueError, match="the column 'age' is missing"):
+        fitted_columns({"age": "number"}, patients, patients)
+
+
+@pytest.mark.parametrize(
+    ("patients", "labels", "error", "message"),
+    [
+        ("t.csv", "label", TypeError, "read_cohort reads a table"),
+        (pfdp.Patient(), ["no"], TypeError, "not one Patient"),
+        (["a.jpg"], ["no"], TypeError, "must be a pfdp.Patient"),
+        ([pfdp.Patient()] * 2, "no", TypeError, "labels must be a list"),
+        ([pfdp.Patient()] * 2, ["no"], ValueError, "2 patients but 1 labels"),
+    ],
+)
+def test_a_mistaken_cohort(patients, labels, error, message):
+    with pytest.raises(error, match=message):
+        pfdp.Cohort(patients, labels)

@@ -3,7 +3,7 @@ import pytest
 
 import pfdp
 from pfdp.io.tables import table as tables
-from pfdp.io.tables.labelled import ordered_classes
+from pfdp.io.tables.labels import ordered_classes
 
 CLEAN = "path,label,group\nnormal/a.jpg,normal,p1\nnormal/b.jpg,normal,p1\nill/é.jpg,ill,p2\n"
 
@@ -152,3 +152,23 @@ def test_columns_that_are_not_the_patient(name):
 def test_a_table_inside_a_folder_in_another_case():
     read(CLEAN, "set/Labels.CSV")
     assert pfdp.read_labelled("set").groups == ["p2", "p1", "p1"]
+
+
+def test_labelled_takes_any_iterables():
+    found = pfdp.Labelled(iter(["a.jpg", "b.jpg"]), range(2), iter([7, 7]))
+    assert (found.images, found.labels, found.groups) == (["a.jpg", "b.jpg"], ["0", "1"], ["7", "7"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        (("folder", "labels"), TypeError, "read_labelled reads a folder"),
+        ((b"ab", ["x", "y"]), TypeError, "not one image"),
+        ((["a.jpg", "b.jpg"], "no"), TypeError, "labels must be a list"),
+        ((["a.jpg", "b.jpg"], ["x", "y"], "p1"), TypeError, "groups must be a list"),
+        ((["a.jpg", "b.jpg"], ["x"]), ValueError, "2 images but 1 labels"),
+    ],
+)
+def test_mistaken_labelled(arguments, error, message):
+    with pytest.raises(error, match=message):
+        pfdp.Labelled(*arguments)

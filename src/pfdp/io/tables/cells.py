@@ -1,64 +1,78 @@
-"""What the text of a clinical cell means: a number, yes or no, a category or a blank."""
+"""What the text of a cell means: a blank, yes or no, or a name that may be spelled in several ways."""
+
+from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
+from enum import StrEnum
 
-from pfdp.io.tables.labelled import MISSING
+from pfdp import arguments
 from pfdp.io.tables.table import key
 
-#: In a column of "ticks", a blank is a no.
-KINDS = ("number", "yes/no", "plus/minus", "ticks", "category")
-_MARKS = {"plus/minus": {"+": "yes", "-": "no"}, "ticks": dict.fromkeys("+x\u2713\u2714", "yes")}
+YES = "yes"
+NO = "no"
+#: What people and programs write where they have no value.
+MISSING = frozenset(["", "na", "n/a", "nan", "null", "#n/a", "<na>", "-", "?"])
+
+
+class ColumnKind(StrEnum):
+    """How a clinical column is read. Model files hold these values."""
+
+    NUMBER = "number"
+    YES_NO = "yes/no"
+    #: As `YES_NO`, but "-" is a no rather than a blank.
+    PLUS_MINUS = "plus/minus"
+    #: A mark is a yes, and a blank is a no.
+    TICKS = "ticks"
+    CATEGORY = "category"
+
+    @classmethod
+    def named(cls, name: str) -> ColumnKind:
+        """For a name that comes from a user or a file."""
+        arguments.choice(name, "a column's kind", list(cls))
+        return cls(name)
+
+
+#: A class may be named "unknown", but a clinical value is then not known.
+_BLANKS = MISSING | {"unknown"}
 _FLAGS = {
-    **dict.fromkeys(["yes", "y", "true", "1", "1.0", "1,0", "present", "positive"], "yes"),
-    **dict.fromkeys(["no", "n", "false", "0", "0.0", "0,0", "absent", "negative"], "no"),
+    **dict.fromkeys(["yes", "y", "true", "1", "1.0", "1,0", "present", "positive"], YES),
+    **dict.fromkeys(["no", "n", "false", "0", "0.0", "0,0", "absent", "negative"], NO),
 }
-_PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ',.])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
-_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+#: Marks that mean yes or no only in a column of their own kind.
+_MARKS = {
+    ColumnKind.PLUS_MINUS: {"+": YES, "-": NO},
+    ColumnKind.TICKS: dict.fromkeys(["+", "x", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}"], YES),
+}
+_WHOLE_NUMBER_AS_FLOAT = re.compile(r"^(\d+)[.,]0$")
 
 
-_WITH_UNIT = re.compile(r"[+-]?[\d.,]+ ?([^\d.,]+)")
+def normalised(cell: str) -> str:
+    """The cell's `key`, with a typeset minus sign as a plain one."""
+    return key(cell).replace("\N{MINUS SIGN}", "-")
 
 
-def meaning(cell: str, kind: str = "") -> str | None:
+def meaning(cell: str, kind: ColumnKind = ColumnKind.CATEGORY) -> str | None:
     """A cell as it is compared, with one spelling for yes and one for no. None is a blank."""
-    text = key(cell).replace("\u2212", "-").removesuffix(".")
-    if mark := _MARKS.get(kind, {}).get(text):
-        return mark
-    return None if text in MISSING or text == "unknown" else _FLAGS.get(text, text)
-
-
-def number(cell: str, decimal_marks: str = "") -> float | None:
-    """`decimal_marks` are those that the cell's column uses. Raises `ValueError` if it is no number, or unclear."""
-    if meaning(cell) is None:
+    text = normalised(cell).removesuffix(".")
+    if kind in _MARKS and text in _MARKS[kind]:
+        return _MARKS[kind][text]
+    if text in _BLANKS:
         return None
-    text = key(cell).replace("\u2212", "-")
-    unclear = _EITHER_WAY.fullmatch(text)
-    if unclear and (len(decimal_marks) > 1 or unclear[1] + decimal_marks == ","):
-        raise ValueError(f"{cell!r} could have a decimal or a thousands mark; use no thousands marks, or add a last 0")
-    if (grouped := _GROUPED.fullmatch(text)) and not (unclear and unclear[1] == (decimal_marks or ".")):
-        text = text.replace(grouped[1], "")
-    if not _PLAIN.fullmatch(text) or abs(value := float(text.replace(",", "."))) > 1e15:
-        raise ValueError(f"{cell!r} is not a number" + "; put units in the header" * bool(_WITH_UNIT.fullmatch(text)))
-    return value
+    return _FLAGS.get(text, text)
 
 
-def decimal_marks(cells: Sequence[str]) -> str:
-    """The marks that are plainly decimal somewhere in a column."""
-    clear = [cell for cell in set(cells) if _PLAIN.fullmatch(cell) and not _EITHER_WAY.fullmatch(cell)]
-    return "".join(mark for mark in ".," if any(mark in cell for cell in clear))
+def plain_number(cell: str) -> str:
+    """7 for 7.0, as data frames write whole numbers in a column that has blanks. Other text stays."""
+    return _WHOLE_NUMBER_AS_FLOAT.sub(r"\1", cell)
 
 
-def kind_of(cells: Sequence[str]) -> str:
-    """A column that is mostly numbers is numbers: the odd cells are then errors."""
-    filled = [key(cell) for cell in cells if meaning(cell) is not None]
-    if {meaning(cell, "ticks") for cell in filled} == {"yes"} and "" in cells and "-" not in cells:
-        return "ticks"
-    for kind in ("yes/no", "plus/minus"):
-        if all(meaning(cell, kind) in ("yes", "no") for cell in filled):
-            return kind
-    numbers = sum(bool(_PLAIN.fullmatch(cell) or _GROUPED.fullmatch(cell)) for cell in filled)
-    units = Counter(found[1] for cell in filled if (found := _WITH_UNIT.fullmatch(cell)))
-    return "number" if 2 * (numbers + max(units.values(), default=0)) > len(filled) + len(units) else "category"
+def spelled_alike(names: Iterable[str]) -> list[str]:
+    """Names that differ only in case or spacing take their commonest spelling."""
+    names = list(names)
+    commonest: dict[str, str] = {}
+    spelling = {}
+    for name, _ in Counter(names).most_common():
+        spelling[name] = commonest.setdefault(key(name), name)
+    return [spelling[name] for name in names]

@@ -1,138 +1,307 @@
-"""Labelled patients for fitting, and the choice of the columns that are clinical data."""
+"""Labelled patients for fitting, from a table or a folder of classes."""
 
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from pfdp.array_types import Array
-from pfdp.io.images.reading import name_of
+from pfdp.io.images.reading import Source, name_of
 from pfdp.io.tables import cells
-from pfdp.io.tables.labelled import group_column, labels_in, plain_number, read_labelled
-from pfdp.io.tables.patients import Patient, agreed, header_words, patients_in, rows_by_patient
-from pfdp.io.tables.table import Table, key, read_table
+from pfdp.io.tables.cells import ColumnKind
+from pfdp.io.tables.columns import Exclusion, exclusion_of, kind_of
+from pfdp.io.tables.groups import group_column
+from pfdp.io.tables.labelled import one_name_each, read_labelled
+from pfdp.io.tables.labels import labels_in
+from pfdp.io.tables.listed import listed_files
+from pfdp.io.tables.patients import (
+    Patient,
+    PatientRows,
+    agreed_value,
+    first_row_of_each_frame,
+    patients_in,
+    rows_by_patient,
+)
+from pfdp.io.tables.table import GROUP, LABEL, MASK, PATH, QUALITY, Table, key, read_table
 
-MAX_CATEGORIES = 50
-_AN_ID = re.compile(r".*[ _.-](id|uuid)|id|uuid|unnamed.*")
-_A_COUNTER = re.compile(r"(visit|case|record|row|sample|serial|index|number|no|nr|#)[ _.-]?(no|nr|number)?\.?")
-_DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}\b.*|\d{1,2}[- ][a-z]{3,9}[- ]\d{2,4}|[a-z]{3,9} \d{1,2},? \d{4}")
-_GRADES = {"yes": True, "good": True, "usable": True, "ok": True, "no": False, "bad": False, "poor": False, None: None}
+#: Whether a frame is good, by the meaning of its cell in the column `quality`.
+_GRADES = {
+    **dict.fromkeys([cells.YES, "good", "usable", "ok"], True),
+    **dict.fromkeys([cells.NO, "bad", "poor"], False),
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Cohort:
+    """Patients with their classes, and the columns that are their clinical data.
+
+    `read_cohort` makes one from a table. The influenza recipe is fitted on one, and `pfdp.learn.evaluate` takes one.
+
+    Parameters
+    ----------
+    patients : iterable of Patient
+        Each with frames, clinical data or both.
+    labels : iterable
+        The class of each patient. Numbers and booleans become text.
+    kinds : mapping of str to str, optional
+        How each clinical column is read: ``"number"``, ``"yes/no"``, ``"plus/minus"``, ``"ticks"`` (where a blank is
+        a no) or ``"category"``. A fit uses these columns alone, and by default none.
+    left_out : mapping of str to str, optional
+        Why each other column is not clinical data, in words for a report.
+    identifier : str, optional
+        The column that names the patients in a table that has no ``group``.
+
+    Attributes
+    ----------
+    patients : list of Patient
+    labels : list of str
+    kinds : dict of str to str
+    left_out : dict of str to str
+    identifier : str or None
+
+    Raises
+    ------
+    TypeError
+        If `patients` holds anything but `Patient`, or one name stands in place of `labels`.
+    ValueError
+        If there are more or fewer labels than patients, or a kind is not one of those above.
+
+    Examples
+    --------
+    >>> import pfdp
+    >>> patients = [pfdp.Patient("ann.jpg", {"temperature": 36.8}), pfdp.Patient("bo.jpg", {"temperature": 39.1})]
+    >>> cohort = pfdp.Cohort(patients, [False, True], kinds={"temperature": "number"})
+    >>> cohort.labels
+    ['False', 'True']
+    """
+
     patients: list[Patient]
     labels: list[str]
-    #: Each clinical column's kind.
-    kinds: dict[str, str] = field(default_factory=dict)
-    #: Why each other column is not clinical data.
-    left_out: dict[str, str] = field(default_factory=dict)
-    identifier: str | None = None
+    kinds: dict[str, str]
+    left_out: dict[str, str]
+    identifier: str | None
 
-    def without(self, columns: Collection[str]) -> Cohort:
-        dropped = {*map(key, [columns] if isinstance(columns, str) else columns)}
+    def __init__(
+        self,
+        patients: Iterable[Patient],
+        labels: Iterable[object],
+        kinds: Mapping[str, str] | None = None,
+        left_out: Mapping[str, str] | None = None,
+        identifier: str | None = None,
+    ) -> None:
+        object.__setattr__(self, "patients", _checked_patients(patients))
+        object.__setattr__(self, "labels", one_name_each(labels, "labels", len(self.patients), "patients"))
+        object.__setattr__(self, "kinds", _checked_kinds(kinds or {}))
+        object.__setattr__(self, "left_out", dict(left_out or {}))
+        object.__setattr__(self, "identifier", identifier)
+
+    def without(self, columns: str | Iterable[str]) -> Cohort:
+        """Leave some clinical columns out of a fit.
+
+        Parameters
+        ----------
+        columns : str or iterable of str
+            One name or several, in any letter case. A name that is no clinical column changes nothing.
+
+        Returns
+        -------
+        Cohort
+            The same patients, with those columns gone from `kinds`.
+
+        Examples
+        --------
+        >>> import pfdp
+        >>> patient = pfdp.Patient(clinical={"temperature": 39.1, "pcr": True})
+        >>> cohort = pfdp.Cohort([patient], ["yes"], kinds={"temperature": "number", "pcr": "yes/no"})
+        >>> cohort.without("PCR").kinds
+        {'temperature': 'number'}
+        """
+        dropped = {key(name) for name in _column_names(columns)}
         return replace(self, kinds={name: kind for name, kind in self.kinds.items() if key(name) not in dropped})
 
 
 def read_cohort(
     data: str | os.PathLike[str],
-    label: str = "label",
-    ignore: Collection[str] = (),
+    label: str = LABEL,
+    ignore: str | Iterable[str] = (),
     *,
     kinds: Mapping[str, str] | None = None,
     frames: bool = True,
 ) -> Cohort:
-    """A table, or a folder of classes. `kinds` gives the clinical columns; otherwise they are found."""
+    r"""List the patients of a data set with their classes, frames and clinical data. The frames are not read.
+
+    Parameters
+    ----------
+    data : str or os.PathLike
+        A table (CSV or .xlsx) with one row for each frame: its ``path``, the patient as ``group``, the label and any
+        clinical columns, and optionally the frame's ``quality``. Without a patient column each row is a patient, and
+        without ``path`` there are no frames. A value may stand on just one of a patient's rows.
+        A folder of classes, as in `read_labelled`, gives frames alone, and the options after `label` do not apply.
+    label : str, default "label"
+        The column that holds the classes.
+    ignore : str or iterable of str, optional
+        Columns to leave out, such as another test that gives the answer away.
+    kinds : mapping of str to str, optional
+        The clinical columns and how to read them, as in `Cohort`. By default they are found from the cells:
+        identifiers, dates, free text, constants and values that change with the frame are left out, and listed.
+    frames : bool, default True
+        Whether to look for the files in ``path``.
+
+    Returns
+    -------
+    Cohort
+        The patients in the order of their first rows. The names of the columns that were found are in lower case.
+
+    Raises
+    ------
+    TableError
+        If the table cannot be read, lacks a named column, lists a missing file, has a number that is unclear,
+        leaves a patient without a label, or gives a patient two different values.
+    ValueError
+        If a kind is unknown, or a folder is not one of classes or has a patient in two of them.
+    OSError
+        If `data` does not exist or cannot be opened.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, pfdp
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     table = pathlib.Path(folder, "visits.csv")
+    ...     _ = table.write_text("group;label;Temp;Cough;Site\nAnn;no;36,8;N;Leeds\nBo;yes;39,1;Y;Leeds\n")
+    ...     cohort = pfdp.read_cohort(table)
+    >>> cohort.kinds
+    {'temp': 'number', 'cough': 'yes/no'}
+    >>> cohort.left_out
+    {'site': 'it is the same for every patient'}
+    >>> cohort.patients[1].name, cohort.patients[1].clinical
+    ('Bo', {'temp': 39.1, 'cough': 'yes'})
+    """
     if os.path.isdir(data):
         return _from_folder(data, label)
-    table = read_table(data, header_words([label]))
-    rows, labels = rows_by_patient(table), _labels(table, label)
-    ignore = [ignore] if isinstance(ignore, str) else ignore
-    for name in ignore:
-        table.column(name)  # a mistyped name would leave its column in
-    spoken_for = {"group", group_column(table), key(label), *map(key, ignore)}
-    spoken_for |= {"path", "mask", "quality"} if "path" in table.columns else set()
-    left_out = {name: why for name in table.columns if name not in spoken_for and (why := _flaw(table, name, rows))}
+
+    table = read_table(data, [PATH, GROUP, label])
+    rows = rows_by_patient(table)
+    row_labels = _labels_where_given(table, label)
+    ignored = _ignored_columns(table, ignore)
+
+    candidates = _candidate_columns(table, label, ignored)
+    exclusions = {name: why for name in candidates if (why := exclusion_of(table, name, rows.values()))}
     if kinds is None:
-        kinds = {
-            name: cells.kind_of(table.column(name)) for name in table.columns if name not in {*spoken_for, *left_out}
-        }
-    identifier = next((name for name, why in left_out.items() if why == "it identifies rows"), None)
+        kinds = {name: kind_of(table.column(name)) for name in candidates if name not in exclusions}
+    identifier = next((name for name, why in exclusions.items() if why is Exclusion.IDENTIFIER), None)
     rows = rows_by_patient(table, identifier)
-    frames = frames and "path" in table.columns and "path" not in map(key, ignore)
-    patients = patients_in(table, rows, kinds, frames=frames, fitting=True)
-    if frames and "quality" in table.columns and "quality" not in {key(label), *map(key, ignore)}:
-        patients = [replace(one, quality=_grades(table, own)) for one, own in zip(patients, rows.values(), strict=True)]
-    found = [agreed(table, name, own, label, labels) for name, own in rows.items()]
-    for own in (own for own, one in zip(rows.values(), found, strict=True) if one is None):
-        raise table.error(own[0], f"its {label} is blank; label the patient or remove the rows")
-    return Cohort(patients, found, dict(kinds), left_out, identifier)
+
+    paths = None
+    if frames and PATH in table.columns and PATH not in ignored:
+        paths = listed_files(table, PATH)
+    patients = patients_in(table, rows, _checked_kinds(kinds), paths, strict=True)
+    if paths and QUALITY in table.columns and QUALITY not in {*ignored, key(label)}:
+        patients = [
+            replace(patient, quality=_grades(table, paths, patient_rows))
+            for patient, patient_rows in zip(patients, rows.values(), strict=True)
+        ]
+
+    return Cohort(
+        patients=patients,
+        labels=_labels_of_patients(table, rows, label, row_labels),
+        kinds=kinds,
+        left_out={name: why.value for name, why in exclusions.items()},
+        identifier=identifier,
+    )
 
 
-def _labels(table: Table, column: str) -> list[str | None]:
-    """A patient's label may stand on one of the rows only."""
+def _checked_patients(patients: Iterable[Patient]) -> list[Patient]:
+    if isinstance(patients, str | os.PathLike):
+        raise TypeError(
+            f"patients must be a list of Patient, not the path {os.fspath(patients)!r}; pfdp.read_cohort reads a table"
+        )
+    if not isinstance(patients, Iterable):
+        raise TypeError(f"patients must be a list of Patient, not one {type(patients).__name__}")
+    listed = list(patients)
+    for patient in listed:
+        if not isinstance(patient, Patient):
+            raise TypeError(f"each patient must be a pfdp.Patient(frames, clinical), not {type(patient).__name__}")
+    return listed
+
+
+def _checked_kinds(kinds: Mapping[str, str]) -> dict[str, str]:
+    if not isinstance(kinds, Mapping):
+        raise TypeError(f"kinds must map column names to kinds, as in {{'age': 'number'}}, not {kinds!r}")
+    return {name: ColumnKind.named(kind).value for name, kind in kinds.items()}
+
+
+def _column_names(columns: str | Iterable[str]) -> list[str]:
+    if isinstance(columns, str):
+        return [columns]
+    if isinstance(columns, Iterable):
+        names = list(columns)
+        if all(isinstance(name, str) for name in names):
+            return names
+    raise TypeError(f"expected a column's name or a list of names, not {columns!r}")
+
+
+def _ignored_columns(table: Table, ignore: str | Iterable[str]) -> set[str]:
+    names = _column_names(ignore)
+    for name in names:
+        table.require(name)  # a mistyped name would leave its column in
+    return {key(name) for name in names}
+
+
+def _candidate_columns(table: Table, label: str, ignored: set[str]) -> list[str]:
+    """Those that have no other use."""
+    taken = {GROUP, group_column(table), key(label), *ignored}
+    if PATH in table.columns:  # without frames, a mask is something that a patient wears
+        taken |= {PATH, MASK, QUALITY}
+    return [name for name in table.columns if name not in taken]
+
+
+def _labels_where_given(table: Table, column: str) -> list[str | None]:
+    """One for each row. A patient's label may stand on one of the rows only."""
     texts = table.column(column)
-    filled = [row for row, cell in enumerate(texts) if cell]
-    part = Table(table.path, {key(column): [texts[row] for row in filled]}, [table.numbers[row] for row in filled])
-    found = dict(zip(filled, labels_in(part, column), strict=True))
-    return [found.get(row) for row in range(len(table))]
+    filled = [row for row, text in enumerate(texts) if text]
+    filled_part = Table(
+        path=table.path,
+        columns={key(column): [texts[row] for row in filled]},
+        numbers=[table.numbers[row] for row in filled],
+    )
+    labels = dict(zip(filled, labels_in(filled_part, column), strict=True))
+    return [labels.get(row) for row in range(len(table))]
 
 
-def _flaw(table: Table, column: str, rows: Mapping[str, list[int]]) -> str | None:
-    """Why a column cannot be clinical data."""
-    texts = table.column(column)
-    kind = cells.kind_of(texts)
-    meanings = [cells.meaning(text, kind) for text in texts]
-    own = [[row for row in some if meanings[row] is not None] for some in rows.values()]
-    varies = [len({meanings[row] for row in some}) > 1 for some in own if len(some) > 1]
-    if sum(varies) > max(len(varies) / 2, 1):
-        return "it changes from frame to frame"
-    firsts = [plain_number(key(texts[some[0]])) for some in own if some]
-    distinct = len({meanings[some[0]] for some in own if some})
-    if distinct < 2 and not (kind == "ticks" and len(firsts) < len(rows)):
-        return "it is the same for every patient"
-    if 2 * sum(bool(_DATE.fullmatch(text)) for text in firsts) > len(firsts):
-        return "it is dates"
-    unique = distinct >= max(0.9 * len(rows), 5)
-    if unique and kind == "number" and not _A_COUNTER.fullmatch(column):
-        unique = all(re.fullmatch(r"\d{1,18}", text) for text in firsts) and _is_serial(np.array(firsts, np.int64))
-    if unique or _AN_ID.fullmatch(column):
-        return "it identifies rows"
-    if kind == "category" and distinct > min(MAX_CATEGORIES, max(len(rows) / 2, 5)):
-        return "it is free text"
-    return None
+def _labels_of_patients(
+    table: Table, patients: PatientRows, column: str, row_labels: Sequence[str | None]
+) -> list[str]:
+    labels = []
+    for name, rows in patients.items():
+        label = agreed_value(table, name, rows, column, row_labels)
+        if label is None:
+            raise table.error(rows[0], f"its {column} is blank; label the patient or remove the rows")
+        labels.append(label)
+    return labels
 
 
-def _is_serial(numbers: Array) -> bool:
-    """They count up, are long codes of one length, or repeat far less than measurements in their range would."""
-    steps, repeats = np.diff(numbers), len(numbers) - len(set(numbers))
-    spread = 2 * (np.percentile(numbers, 75) - np.percentile(numbers, 25)) + 1
-    counting = np.mean(steps == 1) > 0.8 or (len(numbers) >= 40 and np.mean(steps > 0) > 0.95)
-    coded = numbers.min() >= 10**6 and len(str(numbers.min())) == len(str(numbers.max()))
-    return bool(counting or coded or len(numbers) ** 2 / (2 * spread) > 6 * (repeats + 1))
-
-
-def _grades(table: Table, rows: Sequence[int]) -> list[bool | None]:
-    grades: dict[str, bool | None] = {}
+def _grades(table: Table, paths: Sequence[str | None], rows: Sequence[int]) -> list[bool | None]:
+    """One for each of a patient's frames."""
+    texts = table.column(QUALITY)
+    grades: dict[int, bool | None] = {}
     for row in rows:
-        if (grade := cells.meaning(table.column("quality")[row])) not in _GRADES:
-            raise table.error(row, f"a frame's quality is good, bad or blank, not {grade!r}; or use --ignore quality")
-        grades.setdefault(table.column("path")[row], _GRADES[grade])
-    return [grade for path, grade in grades.items() if path]
+        meaning = cells.meaning(texts[row])
+        if meaning is None:
+            grades[row] = None
+        elif meaning in _GRADES:
+            grades[row] = _GRADES[meaning]
+        else:
+            raise table.error(row, f"a frame's quality is good, bad or blank, not {meaning!r}; or use --ignore quality")
+    return [grades[row] for row in first_row_of_each_frame(paths, rows).values()]
 
 
 def _from_folder(folder: str | os.PathLike[str], label: str) -> Cohort:
-    found = read_labelled(folder, label)
-    frames: dict[str, list[int]] = {}
-    for index, name in enumerate(found.groups or [name_of(image) or "" for image in found.images]):
-        frames.setdefault(name, []).append(index)
-        if found.labels[index] != found.labels[frames[name][0]]:
-            raise ValueError(
-                f"patient {name!r} has two labels: {found.labels[frames[name][0]]} and {found.labels[index]}"
-            )
-    patients = [Patient([found.images[index] for index in own], name=name) for name, own in frames.items()]
-    return Cohort(patients, [found.labels[own[0]] for own in frames.values()])
+    labelled = read_labelled(folder, label)
+    names = labelled.groups or [name_of(image) or "" for image in labelled.images]
+    frames: dict[str, list[Source]] = {}
+    labels: dict[str, str] = {}
+    for name, image, image_label in zip(names, labelled.images, labelled.labels, strict=True):
+        frames.setdefault(name, []).append(image)
+        if labels.setdefault(name, image_label) != image_label:
+            raise ValueError(f"patient {name!r} has two labels: {labels[name]} and {image_label}")
+    return Cohort([Patient(frames[name], name=name) for name in frames], labels.values())

@@ -2,172 +2,163 @@
 
 from __future__ import annotations
 
-import glob
 import os
-import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from pfdp.errors import TableError
-from pfdp.io.images.folders import image_paths
-from pfdp.io.images.reading import Masked, Source, name_of
-from pfdp.io.tables.listed import listed_files, listed_images
-from pfdp.io.tables.table import Table, key, read_table
+from pfdp.io.images.reading import Masked, Source, is_one_source, name_of
+from pfdp.io.tables.cells import spelled_alike
+from pfdp.io.tables.class_folders import ClassFolder, table_inside
+from pfdp.io.tables.groups import groups_in
+from pfdp.io.tables.labels import NEGATIVE, labels_in, ordered_classes
+from pfdp.io.tables.listed import listed_images
+from pfdp.io.tables.table import GROUP, LABEL, PATH, read_table
 
-MAX_CLASSES = 100
-NEGATIVE = frozenset(["normal", "false", "0", "no", "negative", "healthy", "control", "well", "absent", "-"])
-MISSING = frozenset(["", "na", "n/a", "nan", "null", "#n/a", "<na>", "-", "?"])
-_WHO = "patient(en)?|paciente|subject|participant|person"
-_TAG = "id|identifier|no|nr|num|number|code|name|ref|#"
-#: Names of the patient's column, less spaces and stops, the surest first. "PT" and "case" alone are other things.
-_PATIENT = ("group", f"pid|mrn|({_WHO})({_TAG})?|({_TAG})({_WHO})|(group|pat|pt|subj)({_TAG})", f"case({_TAG})")
-_SPLITS = frozenset(["train", "training", "test", "testing", "val", "valid", "validation"])
+__all__ = ["NEGATIVE", "Labelled", "one_name_each", "ordered_classes", "read_labelled", "table_inside"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Labelled:
+    """Images with their classes and, where they are known, their patients.
+
+    `read_labelled` makes one from a folder or a table, and `pfdp.learn.evaluate` takes one.
+
+    Parameters
+    ----------
+    images : iterable of images
+        Paths, bytes, binary files, arrays or `Masked` images. None is read here.
+    labels : iterable
+        The class of each image. Numbers and booleans become text.
+    groups : iterable, optional
+        The patient of each image. An evaluation never splits a patient between fitting and testing.
+
+    Attributes
+    ----------
+    images : list of images
+    labels : list of str
+    groups : list of str or None
+
+    Raises
+    ------
+    TypeError
+        If one image, path or name stands where a collection of them belongs.
+    ValueError
+        If there are more or fewer labels or groups than images.
+
+    Examples
+    --------
+    >>> import pfdp
+    >>> data = pfdp.Labelled(["a.jpg", "b.jpg", "c.jpg"], [0, 0, 1], groups=["Ann", "Ann", "Bo"])
+    >>> data.labels
+    ['0', '0', '1']
+    """
+
     images: list[Source]
     labels: list[str]
-    #: The patient of each image, or None if no groups were given.
-    groups: list[str] | None = None
+    groups: list[str] | None
 
-    def __post_init__(self) -> None:
-        for name in ("labels", "groups"):  # they may come as arrays, or as numbers
-            if (values := getattr(self, name)) is not None:
-                object.__setattr__(self, name, [str(value) for value in values])
-                if len(values) != len(self.images):
-                    raise ValueError(f"there are {len(self.images)} images but {len(values)} {name}")
+    def __init__(
+        self, images: Iterable[Source], labels: Iterable[object], groups: Iterable[object] | None = None
+    ) -> None:
+        if isinstance(images, str | os.PathLike):
+            raise TypeError(
+                f"images must be a list, not the one path {os.fspath(images)!r}; "
+                "pfdp.read_labelled reads a folder or a table"
+            )
+        if is_one_source(images):
+            raise TypeError("images must be a list, not one image")
+        object.__setattr__(self, "images", list(images))
+        object.__setattr__(self, "labels", one_name_each(labels, "labels", len(self.images), "images"))
+        if groups is not None:
+            groups = one_name_each(groups, "groups", len(self.images), "images")
+        object.__setattr__(self, "groups", groups)
 
 
-def read_labelled(data: str | os.PathLike[str], label: str = "label") -> Labelled:
-    """Read a folder with one subfolder for each class, or a table with `path`, `label` and optionally `group`.
+def one_name_each(values: Iterable[object], argument: str, count: int, cases: str) -> list[str]:
+    """The values as text, checked to be one for each of `count` cases. The two words are for the messages."""
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise TypeError(f"{argument} must be a list with one for each of the {cases}, not {values!r}")
+    names = [str(value) for value in values]
+    if len(names) != count:
+        raise ValueError(f"there are {count} {cases} but {len(names)} {argument}")
+    return names
 
-    A `labels.csv` in such a folder gives the groups and masks of the images that it lists.
+
+def read_labelled(data: str | os.PathLike[str], label: str = LABEL) -> Labelled:
+    r"""List the images of a data set with their classes and patients. The images themselves are not read.
+
+    Parameters
+    ----------
+    data : str or os.PathLike
+        A folder with one subfolder for each class, or a table (CSV or .xlsx) with the columns ``path`` and ``label``,
+        and optionally ``group`` (the patient) and ``mask``. Paths start at the table's own folder. A ``labels.csv``
+        inside a folder of classes gives the groups and masks of the images that it lists.
+    label : str, default "label"
+        The column that holds the classes.
+
+    Returns
+    -------
+    Labelled
+        Each image once, as its path or, with a mask, as a `Masked`. Labels or groups that differ only in letter case
+        or spacing take their commonest spelling.
+
+    Raises
+    ------
+    TableError
+        If the table cannot be read, lists a missing file, has a blank label or group, or labels an image in two ways.
+    ValueError
+        If the folder has no table, and its images are not all in subfolders of classes.
+    OSError
+        If `data` does not exist or cannot be opened.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, pfdp
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     for name in ("a.jpg", "b.jpg", "c.jpg"):
+    ...         pathlib.Path(folder, name).touch()
+    ...     table = pathlib.Path(folder, "photos.csv")
+    ...     _ = table.write_text("path,label,patient_id\na.jpg,normal,7\nb.jpg,Normal,7\nc.jpg,ill,8\n")
+    ...     data = pfdp.read_labelled(table)
+    >>> data.labels, data.groups
+    (['normal', 'normal', 'ill'], ['7', '7', '8'])
     """
     if os.path.isdir(data):
-        return _from_folder(Path(data), label)
-    table = read_table(data, ["path", label, "group"])
-    images, labels, groups = listed_images(table), labels_in(table, label), groups_in(table)
-    first: dict[str, int] = {}
-    for index, image in enumerate(images):
-        earlier = first.setdefault(os.path.abspath(name_of(image) or ""), index)
-        if labels[earlier] != labels[index] or (groups and groups[earlier] != groups[index]):
-            raise table.error(index, f"row {table.numbers[earlier]} gives {name_of(image)} another label or group")
-    kept = first.values()
-    return Labelled([images[i] for i in kept], [labels[i] for i in kept], groups and [groups[i] for i in kept])
+        return _from_folder(ClassFolder(Path(data)), label)
+    return _from_table(data, label)
 
 
-def labels_in(table: Table, column: str) -> list[str]:
-    missing = MISSING - {"-"} if "+" in table.column(column) else MISSING
-    for index, cell in enumerate(table.column(column)):
-        if key(cell) in missing:
-            raise table.error(index, f"its {column} is {repr(cell) if cell else 'blank'}; label the row or remove it")
-    return spelled_alike(plain_number(cell.removesuffix(".") or cell) for cell in table.column(column))
+def _from_table(path: str | os.PathLike[str], label: str) -> Labelled:
+    table = read_table(path, [PATH, label, GROUP])
+    images = listed_images(table)
+    labels = labels_in(table, label)
+    groups = groups_in(table)
 
+    first_rows: dict[str, int] = {}
+    for row, image in enumerate(images):
+        name = name_of(image) or ""
+        first = first_rows.setdefault(os.path.abspath(name), row)
+        if labels[first] != labels[row] or (groups and groups[first] != groups[row]):
+            raise table.error(row, f"row {table.numbers[first]} gives {name} another label or group")
 
-def group_column(table: Table) -> str | None:
-    """`group`, or else a column whose name says that it is the patient. To pass over it would split patients."""
-    names = {name: re.sub(r"[ _.:'-]", "", name) for name, cells in table.columns.items() if any(cells)}
-    named = [name for pattern in _PATIENT for name, bare in names.items() if re.fullmatch(pattern, bare)]
-    ids = list(filter(None, table.columns.get("id", [])))
-    return next(iter(named), "id" if len(set(ids)) < len(ids) else None)
-
-
-def groups_in(table: Table) -> list[str] | None:
-    if (column := group_column(table)) is None:
-        return None
-    cells = table.column(column)
-    for index, cell in enumerate(cells):
-        if not cell:  # merged cells and "same as above" look like this, and a guess could split a patient
-            raise table.error(index, f"its {column} is blank, though other rows have one; give every row its patient")
-    return spelled_alike(map(plain_number, cells))
-
-
-def spelled_alike(names: Iterable[str]) -> list[str]:
-    """Names that differ only in case or spacing take their commonest spelling."""
-    names = list(names)
-    commonest = {key(name): name for name, _ in reversed(Counter(names).most_common())}
-    spelling = {name: commonest[key(name)] for name in set(names)}
-    return [spelling[name] for name in names]
-
-
-def ordered_classes(labels: Iterable[str], positive: object = None) -> tuple[str, ...]:
-    """The classes in alphabetical order; but of two, the negative one first."""
-    positive = None if positive is None else str(positive)
-    classes = sorted(set(labels), key=key)
-    keys = [key(name) for name in classes]
-    if len(classes) < 2:
-        raise ValueError(f"at least two classes are needed, but there is only {', '.join(classes) or 'nothing'}")
-    if len(classes) > MAX_CLASSES:
-        raise ValueError(f"there are {len(classes)} different labels, over the limit of {MAX_CLASSES} classes")
-    if positive is not None and key(positive) not in keys:
-        raise ValueError(f"the positive class {positive!r} is not one of {', '.join(classes[:20])}")
-    if len(classes) > 2:
-        return tuple(classes)
-    negative = [name != key(positive) if positive is not None else name in NEGATIVE for name in keys]
-    if sum(negative) != 1:
-        raise ValueError(f"say which of {classes[0]!r} and {classes[1]!r} is the positive class, with --positive")
-    return tuple(classes if negative[0] else classes[::-1])
-
-
-def plain_number(cell: str) -> str:
-    return re.sub(r"^(\d+)[.,]0$", r"\1", cell)
-
-
-def table_inside(folder: Path) -> Path:
-    """The folder's `labels.csv` in any letter case, whether or not it exists."""
-    # Not `Path.glob`, which holds a far larger record of each file in the folder.
-    return folder / min(glob.glob("[Ll][Aa][Bb][Ee][Ll][Ss].[Cc][Ss][Vv]", root_dir=folder), default="labels.csv")
-
-
-def _from_folder(folder: Path, label: str) -> Labelled:
-    paths, beside = list(image_paths(folder)), table_inside(folder)
-    loose = [path for path in paths if Path(path).parent == folder]
-    tops = {Path(path).relative_to(folder).parts[0] for path in paths if Path(path) != folder}
-    if beside.is_file() and (label != "label" or loose or len(tops - {"masks"}) < 2):
-        return read_labelled(beside, label)
-    if loose or not tops or {*map(key, tops)} <= _SPLITS:
-        cause = f"{loose[0]} is in none" if loose else f"it has {', '.join(sorted(tops)) or 'no images'}"
-        raise ValueError(f"{folder} should have one subfolder of images for each class, but {cause}")
-    listed = _listed(beside) if beside.is_file() else {}
-    outlines = {os.path.abspath(row.mask) for row in listed.values() if row.mask}
-    top = {path: Path(path).relative_to(folder).parts[0] for path in paths}
-    rows = {path: listed.get(os.path.abspath(path), _Row()) for path in paths}
-    of_masks = {top[path] for path in paths if os.path.abspath(path) in outlines} - {
-        top[p] for p in paths if any(rows[p])
-    }
-    paths = [path for path in paths if top[path] not in of_masks and os.path.abspath(path) not in outlines]
-    meant: dict[str, str] = {}
-    classes = {key(name) for name in {top[path] for path in paths}}
-    for path in paths:
-        own, said = key(top[path]), key(rows[path].label or "")
-        if said and (meant.setdefault(own, said) != said or (said in classes and said != own)):
-            raise TableError(f"{beside} labels {path} unlike its folder; to go by the table, give the table's path")
+    kept = first_rows.values()
     return Labelled(
-        [Masked(path, mask) if (mask := rows[path].mask) else path for path in paths],
-        spelled_alike(top[path] for path in paths),
-        [rows[path].group or path for path in paths] if any(row.group for row in rows.values()) else None,
+        images=[images[row] for row in kept],
+        labels=[labels[row] for row in kept],
+        groups=[groups[row] for row in kept] if groups else None,
     )
 
 
-class _Row(NamedTuple):
-    label: str | None = None
-    group: str | None = None
-    mask: str | None = None
-
-
-def _listed(path: Path) -> dict[str, _Row]:
-    """By the full path of each image."""
-    try:
-        table = read_table(path, ["path", "label", "group"])
-        images, blank = listed_files(table, "path", must_exist=False), [None] * len(table)
-        masks = listed_files(table, "mask", must_exist=False) if "mask" in table.columns else blank
-        rows = map(_Row, table.columns.get("label", blank), groups_in(table) or blank, masks)
-        if not any(image and os.path.isfile(image) for image in images):
-            raise table.error(0, f"there is no file {table.column('path')[0]!r}, nor any other that it lists")
-    except TableError as error:
-        raise TableError(f"{error} (this table is read for its groups; mend it or move it away)") from None
-    return {os.path.abspath(image): row for image, row in zip(images, rows, strict=True) if image}
+def _from_folder(folder: ClassFolder, label: str) -> Labelled:
+    if folder.table_path.is_file() and (label != LABEL or not folder.shows_classes()):
+        return _from_table(folder.table_path, label)
+    images = folder.images()
+    groups = None
+    if any(image.group for image in images):
+        groups = [image.group or image.path for image in images]  # an image that is not listed is a patient by itself
+    return Labelled(
+        images=[Masked(image.path, image.mask) if image.mask else image.path for image in images],
+        labels=spelled_alike(image.subfolder for image in images),
+        groups=groups,
+    )
