@@ -30,10 +30,11 @@ from .kernels.match import count_matches as count_matches
 from .kernels.match import match_map as match_map
 from .kernels.resize import resize as resize
 from .kernels.templates import Templates as Templates
+from .models.base import ScreeningModel as ScreeningModel
 from .models.image.model import Model as Model
 from .models.loading import load_model as load_model
 from .models.patient.model import PatientModel as PatientModel
-from .models.patient.model import PatientResult as PatientResult
+from .models.patient.result import PatientResult as PatientResult
 from .models.result import Result as Result
 from .recipes.throat.rule import paper_rule as paper_rule
 from .runtime.entries import c_entry as c_entry

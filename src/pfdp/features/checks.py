@@ -14,6 +14,7 @@ from pfdp.array_types import Array
 from pfdp.errors import Code, Unusable
 from pfdp.features.quality import MEASURES, layout_of, measure_quality
 from pfdp.io.images.photo import Photo
+from pfdp.records import from_record
 from pfdp.runtime import isa
 
 #: These mirror `core/screening/checks.pxi`.
@@ -123,6 +124,10 @@ class Checks:
         plain = {"subject": self.subject, "advice": self.advice, "min_side": self.min_side, "limits": dict(self.limits)}
         return plain | ({"layouts": self.layouts, "least_likeness": self.least_likeness} if self.layouts else {})
 
+    @classmethod
+    def from_json(cls, data: Any) -> Checks:
+        return from_record(cls, data, "the record of checks")
+
 
 #: For a model without checks, which must still refuse a photo in which its finder sees nothing.
 NO_LIMITS = Checks("the subject", 1, {})
@@ -134,7 +139,7 @@ _LIGHT_AND_FOCUS = {"white": 0.2, "colour": 0.1, "clipped": 0.7, "focus": 0.16, 
 THROAT = Checks(
     "a throat",
     80,
-    {"brightness": 55, **_LIGHT_AND_FOCUS, "glare": 0.02},
+    {"brightness": 55, **_LIGHT_AND_FOCUS, "glare": 0.015},
     advice="open wide, lower the tongue to show the back of the throat, and move closer",
 )
 #: Without a finder, colour and texture must tell a throat from other things.

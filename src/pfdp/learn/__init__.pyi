@@ -5,6 +5,7 @@ from .evaluation import evaluate as evaluate
 from .finder.fitting import fit_finder as fit_finder
 from .political import political_minimize as political_minimize
 from .quantum import QuantumClassifier as QuantumClassifier
+from .recipe import Recipe as Recipe
 from .transformers import ColourTransformer as ColourTransformer
 from .transformers import FilterTransformer as FilterTransformer
 from .transformers import KazeTransformer as KazeTransformer

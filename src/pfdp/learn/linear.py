@@ -1,6 +1,6 @@
 """Linear decisions: the default learner, and scikit-learn's own as plain weights."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -10,11 +10,23 @@ from pfdp.array_types import Array
 from pfdp.features.base import Features, Joined
 from pfdp.learn.folds import balance
 from pfdp.learn.metrics import operating_point
-from pfdp.learn.recipe import Training
+from pfdp.learn.training import Training
 from pfdp.models.image.decisions import Linear
 from pfdp.models.image.model import Model
 
+#: About five times apart, for values that are scaled to a total variance of 1.
 _PENALTIES = (0.01, 0.1, 0.5, 2.5, 15)
+
+
+class _Trial(NamedTuple):
+    """One penalty's scores out of fold, and the softmax that was fitted on them."""
+
+    loss: float
+    penalty: float
+    #: From scores to logits.
+    matrix: Array
+    bias: Array
+    probabilities: Array
 
 
 def linear_model(training: Training, sensitivity: float | None, *steps: Features) -> Model:
@@ -22,52 +34,68 @@ def linear_model(training: Training, sensitivity: float | None, *steps: Features
 
     The penalty, the softmax and the operating point all come from scores made out of fold.
     """
-    truth, weights, values = training.truth, balance(training.truth), training.values(*steps)
+    if sensitivity is not None and len(training.classes) != 2:
+        raise ValueError(f"a sensitivity needs two classes, not {len(training.classes)}")
+    values = training.values(*steps)
     usual = values.mean(axis=0, dtype=float)
-    # A long step counts a little less for each value, and a value that hardly varies is not blown up.
     scale = np.concatenate([_spread(training.values(step)) for step in steps])
     scale *= np.sqrt(np.sum((values.std(axis=0) / scale) ** 2) or 1)
-    scaled, targets = (values - usual) / scale, np.eye(len(training.classes))[truth]
-    if scaled.shape[1] > len(scaled):  # the same fits, on fewer columns
-        strengths, axes = np.linalg.eigh(scaled @ scaled.T)
-        reduced = axes * np.sqrt(strengths.clip(0))
-    else:
-        reduced = scaled
-    everything, trials = np.arange(len(truth)), []
-    for penalty in _PENALTIES if training.folds else _PENALTIES[-1:]:
-        scores = np.zeros(targets.shape)
-        for train, test in training.folds or [(everything, everything)]:
-            ridge = Ridge(penalty).fit(reduced[train], targets[train], balance(truth[train]))
-            scores[test] = ridge.predict(reduced[test])
-        *softmax, chances = _softmax(scores, truth, weights)
-        trials.append((log_loss(truth, chances, sample_weight=weights), penalty, softmax, chances))
-    _, penalty, (matrix, bias), chances = min(trials, key=lambda trial: trial[0])
-    ridge = Ridge(penalty).fit(scaled, targets, weights)
-    decision = Linear(matrix @ ridge.coef_ / scale, usual, matrix @ ridge.intercept_ + bias)
-    threshold, chosen = 0.5, chances.argmax(axis=1)
+    scaled = (values - usual) / scale
+    targets = np.eye(len(training.classes))[training.truth]
+
+    compact = _with_fewer_columns(scaled)
+    penalties = _PENALTIES if training.folds else _PENALTIES[-1:]
+    best = min((_try_penalty(training, compact, targets, penalty) for penalty in penalties), key=lambda one: one.loss)
+    ridge = Ridge(best.penalty).fit(scaled, targets, balance(training.truth))
+    decision = Linear(best.matrix @ ridge.coef_ / scale, usual, best.matrix @ ridge.intercept_ + best.bias)
+
+    threshold = 0.5
+    chosen = best.probabilities.argmax(axis=1)
     if sensitivity is not None:
-        if len(training.classes) != 2:
-            raise ValueError(f"a sensitivity needs two classes, not {len(training.classes)}")
-        threshold = operating_point(truth, chances[:, 1], sensitivity)
-        chosen = chances[:, 1] >= threshold
-    features = steps[0] if len(steps) == 1 else Joined(*steps)
-    model = Model(training.photos[0].pixels.shape[:2], features, decision, training.classes, threshold=threshold)
-    return training.calibrated(model, chosen, chances)
+        threshold = operating_point(training.truth, best.probabilities[:, 1], sensitivity)
+        chosen = best.probabilities[:, 1] >= threshold
+    model = Model(
+        size=training.photos[0].pixels.shape[:2],
+        features=steps[0] if len(steps) == 1 else Joined(*steps),
+        decision=decision,
+        classes=training.classes,
+        threshold=threshold,
+    )
+    return training.calibrated(model, chosen, best.probabilities)
 
 
 def _spread(values: Array) -> Array:
+    """A value that hardly varies is not blown up, and a long step counts a little less for each of its values."""
     deviations = values.std(axis=0, dtype=float)
     floor = 0.1 * np.median(deviations) + 1e-6
     return np.asarray((deviations + floor) * len(deviations) ** 0.1)
 
 
-def _softmax(scores: Array, truth: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """The matrix and bias from scores to logits, and the probabilities that they give."""
+def _with_fewer_columns(scaled: Array) -> Array:
+    """Ridge regression depends only on the products of the rows, so more columns than rows are never needed."""
+    if scaled.shape[1] <= len(scaled):
+        return scaled
+    strengths, axes = np.linalg.eigh(scaled @ scaled.T)
+    return np.asarray(axes * np.sqrt(strengths.clip(0)))
+
+
+def _try_penalty(training: Training, values: Array, targets: Array, penalty: float) -> _Trial:
+    truth = training.truth
+    everything = np.arange(len(truth))
+    scores = np.zeros(targets.shape)
+    for train, test in training.folds or [(everything, everything)]:
+        ridge = Ridge(penalty).fit(values[train], targets[train], balance(truth[train]))
+        scores[test] = ridge.predict(values[test])
+
+    weights = balance(truth)
     spread = scores.std() or 1
-    fitted = LogisticRegression(max_iter=1000).fit(scores / spread, truth, weights)
-    if scores.shape[1] == 2 and fitted.coef_[0, 1] <= 0:  # no signal, which must not turn the scores round
-        fitted.coef_[0], fitted.intercept_[0] = (-0.01, 0.01), 0
-    return fitted.coef_ / spread, fitted.intercept_, fitted.predict_proba(scores / spread)
+    softmax = LogisticRegression(max_iter=1000).fit(scores / spread, truth, weights)
+    if scores.shape[1] == 2 and softmax.coef_[0, 1] <= 0:  # no signal, which must not turn the scores round
+        softmax.coef_[0] = (-0.01, 0.01)
+        softmax.intercept_[0] = 0
+    probabilities = softmax.predict_proba(scores / spread)
+    loss = log_loss(truth, probabilities, sample_weight=weights)
+    return _Trial(loss, penalty, softmax.coef_ / spread, softmax.intercept_, probabilities)
 
 
 def weights_of(classifier: Any) -> Linear:

@@ -1,259 +1,318 @@
-"""What all recipes share: a scikit-learn classifier of images whose fitted state is a pfdp model."""
+"""What all recipes share: a scikit-learn classifier whose fitted state is a pfdp model."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, ClassVar, Self, TypeVar
-from weakref import WeakKeyDictionary
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from pfdp import arguments
 from pfdp.array_types import Array
-from pfdp.errors import ImageError, Unusable, bare
-from pfdp.features.base import Features
-from pfdp.features.checks import Checks
-from pfdp.features.prepare import Preparation
-from pfdp.io.images.photo import Photo, Sighting
-from pfdp.io.images.reading import Source, name_of
-from pfdp.io.tables.labelled import NEGATIVE, ordered_classes, read_labelled
+from pfdp.io.tables.cohort import Cohort
+from pfdp.io.tables.labelled import NEGATIVE, ordered_classes
 from pfdp.io.tables.table import key
-from pfdp.learn import metrics
-from pfdp.learn.copies import near_copy_groups
-from pfdp.learn.folds import Folds, balance, group_folds
-from pfdp.learn.uncertainty import band_figures, scores_of, uncertain_band
-from pfdp.models.band import Band
-from pfdp.models.image.model import Model
-from pfdp.models.result import Result, refused
+from pfdp.learn.data_sets import Data, DataSet
+from pfdp.learn.threads import limited_to
+from pfdp.models.base import Case, ScreeningModel
+from pfdp.models.result import Result
 from pfdp.runtime import pool
 
-T = TypeVar("T")
-R = TypeVar("R")
-_MEASURED: WeakKeyDictionary[Photo, dict[Features, Array]] = WeakKeyDictionary()
+M = TypeVar("M", bound=ScreeningModel[Result])
+#: The libraries that are given a seed take 32 bits.
+_LARGEST_SEED = 2**31
 
 
-@dataclass
-class Training:
-    photos: list[Photo]
-    #: Each photo's place in `classes`.
-    truth: Array
-    classes: tuple[str, ...]
-    given_groups: Array | None
-    seed: int
-    threads: int
+class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
+    """The base of every classifier in `pfdp.recipes`: a scikit-learn classifier whose fitted state is a pfdp model.
 
-    @cached_property
-    def groups(self) -> Array:
-        return near_copy_groups(self.photos, workers=self.threads) if self.given_groups is None else self.given_groups
+    Attributes
+    ----------
+    model_ : ScreeningModel
+        After a fit, the model that screens, with its checks, and that `save` writes.
+    classes_ : numpy.ndarray
+        After a fit, the labels in sorted order, which is that of the columns of `predict_proba`.
+    problems_ : list of Result
+        After a fit, the cases that it had to leave out.
 
-    @cached_property
-    def folds(self) -> Folds:
-        """For choices that must be made on photos that a fit has not seen."""
-        return group_folds(self.truth, self.groups, 5, self.seed)
+    Examples
+    --------
+    >>> from pfdp.learn import Recipe
+    >>> from pfdp.recipes import ThroatClassifier
+    >>> isinstance(ThroatClassifier(), Recipe)
+    True
+    """
 
-    def sample(self, most: int) -> Training:
-        """At most this many photos, at random. Rare classes are favoured."""
-        if len(self.photos) <= most:
-            return self
-        weights = balance(self.truth)
-        rows = np.random.default_rng(self.seed).choice(len(weights), most, replace=False, p=weights / weights.sum())
-        groups = None if self.given_groups is None else self.given_groups[rows]
-        return replace(self, photos=[self.photos[row] for row in rows], truth=self.truth[rows], given_groups=groups)
-
-    def values(self, *steps: Features) -> Array:
-        """(photos, values). They are kept while a photo lives, since every fold asks for the same ones."""
-
-        def measure(photo: Photo) -> Array:
-            known = _MEASURED.setdefault(photo, {})
-            known.update({step: step(photo) for step in steps if step not in known})
-            return np.concatenate([known[step] for step in steps], dtype=np.float32)
-
-        return np.array(list(pool.stream(measure, self.photos, self.threads)))
-
-    def calibrated(self, model: Model, chosen: Array, chances: Array) -> Model:
-        """With its figures and its uncertain band, from verdicts that were made out of fold."""
-        if not self.folds:
-            return model
-        band = uncertain_band(self.truth, chosen, chances, model.threshold)
-        return replace(model, about=measured(self.truth, chosen, chances, len(self.folds), band), uncertain=band)
-
-
-def measured(truth: Array, chosen: Array, chances: Array, folds: int, band: Band) -> dict[str, Any]:
-    """For a model's `about`."""
-    found = metrics.measure(truth, chosen.astype(int), chances)
-    figures = {name: metrics.number(found[name][0]) for name in (*metrics.NAMES[1:4], "auroc")}
-    figures |= band_figures(truth, chosen, np.array([band.holds(score) for score in scores_of(chances)]))
-    return {"measured": {"method": f"the fit's own {folds} folds over groups, which also calibrate it", **figures}}
-
-
-def require_subjects(unseen: int, total: int, what: str, subject: str) -> None:
-    """A finder that sees nothing in most photos would make a model that refuses them."""
-    if 2 * unseen > total:
-        raise ValueError(
-            f"{unseen} of {total} {what} do not show {subject}; "
-            "to fit on whole photos, give --no-finder, or finder=False in Python"
-        )
-
-
-class Recipe(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Images are paths, bytes or uint8 arrays. After `fit`, `model_` screens and saves."""
-
-    per_patient: ClassVar = False
+    #: On the command line, and in a model's `about`.
     name: ClassVar[str]
-    size: ClassVar[tuple[int, int]]
-    checks: ClassVar[Checks]
-    #: The options that go with `paper` alone.
-    published_only: ClassVar[tuple[str, ...]] = ()
+    #: Whether a fit may be long, and so takes `progress` and `checkpoints`.
+    fits_networks: ClassVar[bool] = False
+
+    # Each recipe is a dataclass, with these among its fields.
     paper: bool
     sensitivity: float | None
-    positive: Any
+    positive: object
     seed: int
     workers: int | None
 
-    def _learn(self, training: Training) -> Model:
-        raise NotImplementedError
+    model_: M
+    classes_: NDArray[Any]
+    problems_: list[Result]
 
-    def _as_published(self, training: Training) -> Model:
-        raise NotImplementedError
+    def fit(self, X: Iterable[Case] | Cohort, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
+        """Fit on cases that are at hand.
 
-    def _checks_for(self, photos: Sequence[Photo]) -> Checks:
-        return self.checks.admitting(photos)
+        Parameters
+        ----------
+        X : iterable
+            Images: paths, bytes or uint8 arrays. For the influenza recipe, `Patient` objects or a `Cohort`.
+        y : array_like
+            A label for each case. Only a `Cohort`, which holds its labels, goes without.
+        groups : array_like, optional
+            The patient of each case, whose cases share an inner fold. Without, near-copies are found and kept together.
 
-    def _preparation(self) -> Preparation:
-        return Preparation(size=self.size)
+        Returns
+        -------
+        self
 
-    def _prepared(self, image: Source) -> Photo:
-        """Raises `ImageError` or `Unusable` for an image that cannot be measured."""
-        photo = self._preparation()(image)
-        if (step := self._segmenter()) and step not in _MEASURED.setdefault(photo, {}):
-            _MEASURED[photo][step] = step(photo)
-        return photo
+        Raises
+        ------
+        ValueError
+            If an option is wrong, or the labels or groups are missing or unclear. The recipe is then not fitted.
+        ImageError, Unusable
+            If an image cannot be read or measured. `fit_data` leaves such images out.
 
-    def read_all(self, images: Sequence[Source], workers: int | None) -> list[Photo | ImageError | Unusable]:
-        """For each image, the photo that this recipe would fit on, or why there is none."""
-        read = attempts(self._prepared, images, workers)
-        self._require_subjects([one for one in read if isinstance(one, Photo)])
-        for row, one in enumerate(read):
-            if isinstance(one, Photo) and one.sighting is Sighting.NOT_SEEN:
-                read[row] = self.checks.problem(one) or one
-        return read
+        Examples
+        --------
+        >>> from pfdp.cli.synthetic import draw_throat
+        >>> from pfdp.recipes import ThroatClassifier
+        >>> photos = [draw_throat(inflamed=seed % 2 == 1, seed=seed) for seed in range(8)]
+        >>> ThroatClassifier(copies=1).fit(photos, ["normal", "sore"] * 4, groups=range(8)).model_
+        <pfdp.Model for normal, sore>
+        """
+        self._forget()
+        cases = self._cases(X)
+        if y is None and isinstance(X, Cohort):
+            y = X.labels
+        labels = column_or_1d(y, warn=True)
+        patients = None if groups is None else np.asarray(groups)
+        _check_labels(len(cases), labels, patients)
+        arguments.whole(self.seed, "seed", 0, _LARGEST_SEED)
+        self._check_options()
 
-    def _require_subjects(self, photos: Sequence[Photo]) -> None:
-        unseen = sum(photo.sighting is Sighting.NOT_SEEN for photo in photos)
-        require_subjects(unseen, len(photos), "photos", self.checks.subject)
+        sorted_labels = np.unique(labels)
+        classes = self._ordered_classes(sorted_labels)
+        places = np.array([classes.index(str(label)) for label in sorted_labels])
+        truth = places[np.searchsorted(sorted_labels, labels)]
+        threads = pool.thread_count(self.workers)
+        with limited_to(threads):
+            model, problems = self._fit_model(cases, truth, classes, patients, threads)
 
-    def _segmenter(self) -> Features | None:
-        """The step that may find no subject in a photo."""
-        return None
-
-    def fit(self, X: Iterable[Source], y: Any, groups: Any = None) -> Self:
-        """Without `groups` (the patients), near-copies are found and kept together in the inner folds."""
-        images, threads, y = image_list(X), pool.thread_count(self.workers), column_or_1d(y, warn=True)
-        if len(images) != len(y) or (groups is not None and len(groups) != len(y)):
-            raise ValueError(f"there are {len(images)} images, so there must be as many labels and groups")
-        if any(one is None or key(str(one)) in ("nan", "<na>") for one in (*y, *([] if groups is None else groups))):
-            raise ValueError("a label or a group is missing")
-        check_classification_targets(y)
-        arguments.whole(self.seed, "seed", 0, 2**31)
-        for option in ("sensitivity",) if self.paper else self.published_only:
-            if getattr(self, option) is not None:
-                raise ValueError(f"the option {option} goes {'without' if self.paper else 'with'} paper")
-        self.classes_ = np.unique(y)
-        names = self._class_names()
-        if len({*map(key, names)}) < len(names):
-            raise ValueError(f"some labels differ only in case or spacing: {names}")
-        positive = next((one for one in self.classes_ if one == self.positive), self.positive)
-        unclear = len(names) == 2 and sum(key(name) in NEGATIVE for name in names) != 1
-        if positive is None and unclear and (self.sensitivity is None or y.dtype.kind in "biuf"):
-            positive = names[1]  # as everywhere in scikit-learn
-        classes = ordered_classes(names, positive)
-        truth = np.array([classes.index(name) for name in names])[np.searchsorted(self.classes_, y)]
-        photos = list(pool.stream(self._prepared, images, threads))
-        self._require_subjects(photos)
-        groups = None if groups is None else np.asarray(groups)
-        learn = self._as_published if self.paper else self._learn
-        model = learn(Training(photos, truth, classes, groups, self.seed, threads))
+        title = f"{self.name}, as published" if self.paper else self.name
         sizes = dict(zip(classes, np.bincount(truth).tolist(), strict=True))
-        about = {"recipe": self.name + ", as published" * bool(self.paper), "fitted on": sizes, **model.about}
-        self.model_ = replace(model, about=about, checks=self._checks_for(photos), finder=self._preparation().finder)
+        self.model_ = replace(model, about={"recipe": title, "fitted on": sizes, **model.about})
+        self.classes_ = sorted_labels
+        self.problems_ = problems
         return self
 
     def fit_data(self, data: str | os.PathLike[str], label: str = "label") -> list[Result]:
-        """`fit` on a folder of classes or a table. Returns the images that had to be left out.
+        """Fit on a folder of classes or a table, as `pfdp fit` does.
 
         Near-copies stay together in the inner folds, whatever groups the table gives them.
+
+        Parameters
+        ----------
+        data : str or path
+            A folder with a subfolder for each class, or a table.
+        label : str, default "label"
+            The table's column of labels.
+
+        Returns
+        -------
+        list of Result
+            The cases that had to be left out, each with its problem.
+
+        Raises
+        ------
+        TableError
+            If the table cannot be read, or is ambiguous.
+        ValueError
+            If a class has no usable case, or the positive class is unclear.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> from PIL import Image
+        >>> from pfdp.cli.synthetic import draw_throat
+        >>> from pfdp.recipes import ThroatClassifier
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     for seed, label in enumerate(["normal", "sore"] * 3):
+        ...         pathlib.Path(folder, label).mkdir(exist_ok=True)
+        ...         Image.fromarray(draw_throat(label == "sore", seed)).save(f"{folder}/{label}/{seed}.jpg")
+        ...     pathlib.Path(folder, "sore", "empty.jpg").touch()
+        ...     [result.code for result in ThroatClassifier(copies=1).fit_data(folder)]
+        ['unreadable']
         """
-        found = read_labelled(data, label)
-        classes = ordered_classes(found.labels, self.positive)
-        read = self.read_all(found.images, self.workers)
-        rows = [row for row, one in enumerate(read) if isinstance(one, Photo)]
-        for lost in set(classes) - {found.labels[row] for row in rows}:
-            raise ValueError(f"no image of class {lost!r} can be used: {read[found.labels.index(lost)]}")
-        photos = [one for one in read if isinstance(one, Photo)]
-        given = found.groups and [found.groups[row] for row in rows]
-        groups = near_copy_groups(photos, given, workers=self.workers) if given else None
-        self.fit(photos, [found.labels[row] for row in rows], groups)
-        pairs = zip(found.images, read, strict=True)
-        return [refused(name_of(image), one) for image, one in pairs if not isinstance(one, Photo)]
+        self._forget()
+        data_set = self.read(data, label, self.workers)
+        labels = [data_set.labels[row] for row in data_set.usable]
+        for name in ordered_classes(data_set.labels, self.positive):
+            if name not in labels:
+                cause = data_set.refusals[data_set.labels.index(name)].problem
+                raise ValueError(f"no image of class {name!r} can be used: {cause}")
+        with limited_to(pool.thread_count(self.workers)):
+            groups = data_set.groups_for_one_fit()
+        self.fit(data_set.to_fit(data_set.usable), labels, groups)
+        self.problems_ = [*data_set.refusals.values(), *self.problems_]
+        return self.problems_
 
-    def predict(self, X: Iterable[Source]) -> Array:
-        """Without the checks of `model_.screen`: where a finder sees no subject, the whole image is judged.
+    def predict(self, X: Iterable[Case] | Cohort) -> NDArray[Any]:
+        """Give each case's label. Images skip the model's checks: where no subject is found, all of one is judged.
 
-        An image that cannot be measured raises `ImageError`.
+        Parameters
+        ----------
+        X : iterable
+            Cases, as in `fit`.
+
+        Returns
+        -------
+        numpy.ndarray
+            One of `classes_` for each case.
+
+        Raises
+        ------
+        NotFittedError
+            Before a fit, or after one that failed.
+        ImageError, Unusable
+            If an image cannot be measured, or a patient cannot be judged. ``model_.screen`` reports such cases instead.
+
+        Examples
+        --------
+        >>> from pfdp.cli.synthetic import draw_throat
+        >>> from pfdp.recipes import ThroatClassifier
+        >>> photos = [draw_throat(inflamed=seed % 2 == 1, seed=seed) for seed in range(8)]
+        >>> fitted = ThroatClassifier(copies=1).fit(photos, ["normal", "sore"] * 4, groups=range(8))
+        >>> fitted.predict([draw_throat(inflamed=True, seed=99)]).tolist()
+        ['sore']
         """
         names = self._class_names()
-        return np.asarray(self.classes_[[names.index(result.label or "") for result in self._screen(X)]])
+        return self.classes_[[names.index(str(result.label)) for result in self._judge(self._cases(X))]]
 
-    def predict_proba(self, X: Iterable[Source]) -> Array:
+    def predict_proba(self, X: Iterable[Case] | Cohort) -> NDArray[np.float64]:
+        """Give each case's probabilities.
+
+        Parameters
+        ----------
+        X : iterable
+            Cases, as in `fit`.
+
+        Returns
+        -------
+        numpy.ndarray
+            (cases, classes), in the order of `classes_`.
+
+        Raises
+        ------
+        NotFittedError, ImageError, Unusable
+            As in `predict`.
+
+        Examples
+        --------
+        >>> from pfdp.cli.synthetic import draw_throat
+        >>> from pfdp.recipes import ThroatClassifier
+        >>> photos = [draw_throat(inflamed=seed % 2 == 1, seed=seed) for seed in range(8)]
+        >>> fitted = ThroatClassifier(copies=1).fit(photos, ["normal", "sore"] * 4, groups=range(8))
+        >>> fitted.predict_proba(photos[:3]).argmax(axis=1).tolist()
+        [0, 1, 0]
+        """
         names = self._class_names()
-        return np.array([[result.probabilities[name] for name in names] for result in self._screen(X)])
+        return np.array([[result.probabilities[name] for name in names] for result in self._judge(self._cases(X))])
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fitted model, for `pfdp.load_model` and `pfdp screen --model`.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+
+        Raises
+        ------
+        NotFittedError
+            Before a fit, or after one that failed.
+
+        Examples
+        --------
+        >>> import pfdp, tempfile
+        >>> from pfdp.cli.synthetic import draw_throat
+        >>> from pfdp.recipes import ThroatClassifier
+        >>> photos = [draw_throat(inflamed=seed % 2 == 1, seed=seed) for seed in range(8)]
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     ThroatClassifier(copies=1).fit(photos, ["normal", "sore"] * 4, range(8)).save(f"{folder}/mine.json")
+        ...     pfdp.load_model(f"{folder}/mine.json")
+        <pfdp.Model for normal, sore>
+        """
         check_is_fitted(self)
         self.model_.save(path)
 
+    # A kind of recipe fills in the next five.
+
+    def read(self, data: Data, label: str, workers: int | None) -> DataSet:
+        """The data as this recipe fits on it."""
+        raise NotImplementedError
+
+    def _cases(self, X: Any) -> Any:
+        """What the user gave, checked, as the other steps take it. It has a length."""
+        raise NotImplementedError
+
+    def _check_options(self) -> None:
+        """Raises before the long work."""
+
+    def _fit_model(
+        self, cases: Any, truth: Array, classes: tuple[str, ...], groups: Array | None, threads: int
+    ) -> tuple[M, list[Result]]:
+        """The model, and the cases that it left out. `truth` holds each case's place in `classes`."""
+        raise NotImplementedError
+
+    def _judge(self, cases: Any) -> Sequence[Result]:
+        """A verdict for every case, or an error."""
+        raise NotImplementedError
+
+    def _has_operating_point(self) -> bool:
+        return self.sensitivity is not None
+
+    def _ordered_classes(self, labels: Array) -> tuple[str, ...]:
+        """From the distinct labels in sorted order."""
+        names = [str(label) for label in labels]
+        if len({key(name) for name in names}) < len(names):
+            raise ValueError(f"some labels differ only in case or spacing: {names}")
+        positive = next((label for label in labels if label == self.positive), self.positive)
+        is_unclear = positive is None and len(names) == 2 and sum(key(name) in NEGATIVE for name in names) != 1
+        # An operating point on the wrong one of two words would do harm, so those must be told apart by the user.
+        if is_unclear and (labels.dtype.kind in "biuf" or not self._has_operating_point()):
+            positive = names[1]  # as everywhere in scikit-learn
+        return ordered_classes(names, positive)
+
     def _class_names(self) -> list[str]:
         check_is_fitted(self)
-        return [str(one) for one in self.classes_]
+        return [str(label) for label in self.classes_]
 
-    def _screen(self, images: Iterable[Source]) -> Sequence[Result]:
-        check_is_fitted(self)
-        model = self.model_
-
-        def judge(image: Source) -> Result:
-            return model.conclude(None, model.features(model.prepare(image)))
-
-        results = []
-        for index, one in enumerate(attempts(judge, image_list(images), self.workers)):
-            if not isinstance(one, Result):
-                raise ImageError(f"image {index}: {one}")
-            results.append(one)
-        return results
+    def _forget(self) -> None:
+        """So that a fit that fails does not leave an earlier one's model to answer."""
+        for name in ("model_", "classes_", "problems_"):
+            vars(self).pop(name, None)
 
 
-def image_list(images: Any) -> list[Source]:
-    """One image is iterable too, by rows or by letters."""
-    array = isinstance(images, np.ndarray) and images.dtype.kind not in "UO"
-    if isinstance(images, str | bytes | os.PathLike) or (
-        array and images.ndim < 4 and min(images.shape[2:] or [0]) <= 4
-    ):
-        raise ValueError("expected a list of images; put a single one in a list")
-    return list(np.ravel(images) if getattr(images, "shape", ())[1:] == (1,) else images)  # a table's one column
-
-
-def attempts(read: Callable[[T], R], items: Sequence[T], workers: int | None) -> list[R | ImageError | Unusable]:
-    """What `read` gives for each item, or the item's problem."""
-
-    def attempt(item: T) -> R | ImageError | Unusable:
-        try:
-            return read(item)
-        except (ImageError, Unusable) as error:
-            return bare(error)
-
-    return list(pool.stream(attempt, items, pool.thread_count(workers)))
+def _check_labels(cases: int, labels: Array, groups: Array | None) -> None:
+    for given in [labels] if groups is None else [labels, groups]:
+        if given.shape[:1] != (cases,):
+            raise ValueError(f"there are {cases} cases, so there must be as many labels and groups")
+        if any(value is None or key(str(value)) in ("nan", "<na>") for value in given):
+            raise ValueError("a label or a group is missing")
+    check_classification_targets(labels)

@@ -1,9 +1,12 @@
 """Sets the band of uncertain scores, from verdicts that were made out of fold."""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import expit, logit
 
 from pfdp.array_types import Array
+from pfdp.learn import metrics
 from pfdp.learn.folds import balance
 from pfdp.models.band import Band
 
@@ -13,6 +16,7 @@ WANTED_ERROR = 0.05
 _LEAST_REACH = 0.5
 #: A model that cannot reach the wanted error still answers for half of its cases. Its `about` gives the error left.
 _MOST_UNCERTAIN = 0.5
+_RECORDED = ("balanced_accuracy", "sensitivity", "specificity", "auroc")
 
 
 def uncertain_band(truth: Array, chosen: Array, probabilities: Array, threshold: float) -> Band:
@@ -44,3 +48,11 @@ def band_figures(truth: Array, chosen: Array, uncertain: Array) -> dict[str, flo
         "uncertain_share": round(float(uncertain.mean()), 4),
         "error_when_certain": round(float(wrong.mean()), 4) if len(wrong) else None,
     }
+
+
+def measured(truth: Array, chosen: Array, probabilities: Array, folds: int, band: Band) -> dict[str, Any]:
+    """A fit's own figures, for its model's `about`."""
+    found = metrics.measure(truth, chosen.astype(int), probabilities)
+    figures = {name: metrics.number(found[name][0]) for name in _RECORDED}
+    figures |= band_figures(truth, chosen, np.array([band.holds(score) for score in scores_of(probabilities)]))
+    return {"measured": {"method": f"the fit's own {folds} folds over groups, which also calibrate it", **figures}}

@@ -15,10 +15,16 @@ from pfdp.models.migration import migrated
 
 FORMAT = "pfdp-model"
 VERSION = 2
+#: Far above any model that pfdp fits, so that a wrong file is refused quickly.
 MAX_JSON_BYTES = 16 * 2**20
 MAX_ARCHIVE_BYTES = 8 * 2**30
 _MAIN = "model.json"
+#: A longer array is kept in binary, beside the JSON.
 _LONGEST_LIST = 4096
+#: The bit among a ZIP entry's flags.
+_ENCRYPTED = 1
+#: Records that lie deeper, such as templates, stand on one line each.
+_DEEPEST_INDENT = 6
 
 
 def write(path: str | os.PathLike[str], model: Any) -> None:
@@ -46,6 +52,7 @@ def fingerprint(model: Any) -> str:
 
 
 def read(file: IO[bytes]) -> dict[str, Any]:
+    """The content in the current format. Raises `ValueError` with the cause."""
     try:
         content = _from_archive(file) if file.read(2) == b"PK" else _from_json(file)
     except (json.JSONDecodeError, UnicodeError, RecursionError, zipfile.BadZipFile, LookupError, EOFError) as error:
@@ -75,7 +82,8 @@ def _from_archive(file: IO[bytes]) -> Any:
     with zipfile.ZipFile(file) as archive:
         entries = archive.infolist()
         # Stored members cannot hold more than the file does, so none can swell in memory.
-        if any(one.compress_type or one.flag_bits & 1 for one in entries) or sum(e.file_size for e in entries) > size:
+        is_packed = any(entry.compress_type or entry.flag_bits & _ENCRYPTED for entry in entries)
+        if is_packed or sum(entry.file_size for entry in entries) > size:
             raise ValueError("it is not a pfdp model, whose archive is neither compressed nor encrypted")
 
         @cache
@@ -83,14 +91,18 @@ def _from_archive(file: IO[bytes]) -> Any:
             data = archive.read(name)
             return np.lib.format.read_array(io.BytesIO(data), allow_pickle=False) if name.endswith(".npy") else data
 
+        def with_members(record: dict[str, Any]) -> Any:
+            return member(str(record["$file"])) if "$file" in record else record
+
         with archive.open(_MAIN) as main:
-            return _from_json(main, object_hook=lambda one: member(str(one["$file"])) if "$file" in one else one)
+            return _from_json(main, object_hook=with_members)
 
 
 def _plain(value: Any, members: dict[str, bytes]) -> Any:
     """JSON's types alone. Graphs and large arrays move to `members`."""
     if hasattr(value, "to_json"):
-        value = ({"kind": value.kind} if hasattr(value, "kind") else {}) | value.to_json()
+        kind = {"kind": value.kind} if hasattr(value, "kind") else {}
+        value = kind | value.to_json()
     if isinstance(value, dict):
         return {key: _plain(item, members) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -99,21 +111,26 @@ def _plain(value: Any, members: dict[str, bytes]) -> Any:
         return value.tolist()
     if not isinstance(value, np.ndarray | bytes):
         return value
-    name = f"{len(members)}.onnx"
     if isinstance(value, np.ndarray):
-        np.save(buffer := io.BytesIO(), value, allow_pickle=False)
-        name, value = f"{len(members)}.npy", buffer.getvalue()
-    members[name] = value
+        buffer = io.BytesIO()
+        np.save(buffer, value, allow_pickle=False)
+        name, data = f"{len(members)}.npy", buffer.getvalue()
+    else:
+        name, data = f"{len(members)}.onnx", value
+    members[name] = data
     return {"$file": name}
 
 
 def _lay_out(value: Any, indent: str) -> str:
     """JSON with one line for each template, where `indent=` would give one for each number."""
     inner = indent + "  "
-    if isinstance(value, dict) and value and len(indent) < 6:
-        items, ends = [f"{json.dumps(str(key))}: {_lay_out(item, inner)}" for key, item in value.items()], "{}"
+    if isinstance(value, dict) and value and len(indent) < _DEEPEST_INDENT:
+        items = [f"{json.dumps(str(key))}: {_lay_out(item, inner)}" for key, item in value.items()]
+        opening, closing = "{", "}"
     elif isinstance(value, list) and value and isinstance(value[0], dict):
-        items, ends = [_lay_out(item, inner) for item in value], "[]"
+        items = [_lay_out(item, inner) for item in value]
+        opening, closing = "[", "]"
     else:
         return json.dumps(value, ensure_ascii=False, allow_nan=False)
-    return f"{ends[0]}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{ends[1]}"
+    body = f",\n{inner}".join(items)
+    return f"{opening}\n{inner}{body}\n{indent}{closing}"

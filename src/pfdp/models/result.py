@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pfdp.array_types import Box
 from pfdp.errors import Code, ImageError, Unusable
 
+#: More would bury the ones that matter.
+MOST_REASONS = 3
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Result:
     """The answer for one image. With a `problem`, there is no label and no score.
 
@@ -54,7 +57,6 @@ class Result:
     problem: str | None = None
     counts: dict[str, int] = field(default_factory=dict)
     probabilities: dict[str, float] = field(default_factory=dict)
-    _: KW_ONLY
     box: Box | None = None
     code: Code | None = None
     uncertain: bool = False
@@ -62,7 +64,14 @@ class Result:
 
     @property
     def name(self) -> str | None:
-        """What a person knows the case by."""
+        """What a person knows the case by: here, the image's path.
+
+        Examples
+        --------
+        >>> import pfdp
+        >>> pfdp.Result(path="photos/1.jpg").name
+        'photos/1.jpg'
+        """
         return self.path
 
 
@@ -75,4 +84,4 @@ class Reason(NamedTuple):
 
 
 def refused(path: str | None, error: ImageError | Unusable, box: Box | None = None, turn: int = 0) -> Result:
-    return Result(path, problem=str(error), code=error.code, box=box, turn=turn)
+    return Result(path=path, problem=str(error), code=error.code, box=box, turn=turn)

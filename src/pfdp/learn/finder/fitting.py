@@ -1,10 +1,10 @@
 """`fit_finder`: the templates first, then the network, on the windows that the finder so far gets wrong."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from pfdp import arguments
 from pfdp.array_types import Array
@@ -16,7 +16,8 @@ from pfdp.learn.finder.network import Network
 from pfdp.learn.finder.scenes import Scene, kept, whole_box
 from pfdp.learn.finder.studio import Studio
 from pfdp.learn.finder.templates import fit_templates
-from pfdp.learn.recipe import image_list
+from pfdp.learn.inputs import image_list
+from pfdp.learn.threads import limited_to
 from pfdp.runtime import pool
 
 _ROUNDS = 20
@@ -28,7 +29,14 @@ _RATE = 3e-3
 #: The rate rises over this share of the fit, and then falls to nothing.
 _WARM_UP = 0.05
 #: These were chosen by cross-validation on throats, in `benchmarks/accuracy/finder.py`.
-_SETTINGS = {"threshold": -1.0, "certain": 1.0, "size_cost": 1.5, "turn_cost": 0.5}
+_SETTINGS = {"certain": 1.0, "size_cost": 2.25, "turn_cost": 0.5}
+#: While the network learns, small windows are held back less, so that it meets more of their mistakes.
+_WHILE_FITTING = {**_SETTINGS, "size_cost": 1.5, "threshold": 0}
+#: The threshold lets this share of new scenes without a subject pass. Unseen real look-alikes pass a little more often.
+_FALSE_SHARE = 0.005
+_SCENES_FOR_THRESHOLD = 4000
+#: Where the other pictures are all easy, they say nothing of harder ones, and must not take the threshold down with them.
+_LEAST_THRESHOLD = -1
 
 
 def fit_finder(
@@ -92,15 +100,25 @@ def fit_finder(
         raise ValueError("a finder needs at least one picture of the subject, and one of something else")
     if len(boxes) != len(subjects):
         raise ValueError(f"there are {len(boxes)} boxes for {len(subjects)} subjects; give None for a close-up")
-    studio = Studio(
-        list(pool.stream(lambda pair: _read_subject(*pair), zip(subjects, boxes, strict=True), threads)),
-        list(pool.stream(lambda image: kept(read_for_search(image).pixels, None), others, threads)),
-        seed,
-        threads,
-    )
-    with threadpool_limits(1):  # sums that are shared among threads round differently
+    subject_scenes = list(pool.stream(lambda pair: _read_subject(*pair), zip(subjects, boxes, strict=True), threads))
+    other_scenes = list(pool.stream(lambda image: kept(read_for_search(image).pixels, None), others, threads))
+    with limited_to(threads):
+        studio = Studio(subject_scenes, other_scenes, seed, threads)
         templates = fit_templates(studio, min(effort, 1))
-        return _fit_network(studio, templates, effort, np.random.default_rng(seed))
+        finder = replace(_fit_network(studio, templates, effort, np.random.default_rng(seed)), **_SETTINGS)
+        threshold = _threshold(finder, Studio(subject_scenes, other_scenes, seed + 1, threads), min(effort, 1))
+    return replace(finder, threshold=threshold, certain=max(finder.certain, threshold))
+
+
+def _threshold(finder: Finder, studio: Studio, effort: float) -> float:
+    """A longer fit gives higher scores, so no one threshold serves every finder."""
+
+    def false_score(scene: Scene, random: np.random.Generator) -> float | None:
+        return finder.best_window(scene.pixels).score if scene.box is None else None
+
+    scores = studio.shoot(round(effort * _SCENES_FOR_THRESHOLD), false_score)
+    highest = np.quantile([score for score in scores if score is not None], 1 - _FALSE_SHARE)
+    return round(max(float(highest), _LEAST_THRESHOLD), 2)
 
 
 def _read_subject(image: Source, box: Sequence[int] | None) -> Scene:
@@ -114,7 +132,7 @@ def _read_subject(image: Source, box: Sequence[int] | None) -> Scene:
 
 def _fit_network(studio: Studio, templates: SlidingTemplates, effort: float, random: np.random.Generator) -> Finder:
     network = Network(random)
-    finder = Finder(templates, network.rounded(), **_SETTINGS)
+    finder = Finder(templates, network.rounded(), **_WHILE_FITTING)
     rounds = max(round(_ROUNDS * effort), 4)
     scenes = round(_SCENES_A_ROUND * _ROUNDS * effort / rounds)
     for done in range(rounds):
@@ -125,7 +143,7 @@ def _fit_network(studio: Studio, templates: SlidingTemplates, effort: float, ran
         for step, batch in enumerate(batches, 1):
             progress = (done + step / len(batches)) / rounds
             network.learn(cells[batch], wanted[batch], _RATE * min(progress / _WARM_UP, 1 - progress))
-        finder = Finder(templates, network.rounded(), **_SETTINGS)
+        finder = Finder(templates, network.rounded(), **_WHILE_FITTING)
         if done % 4 == 1:
             studio.favour_mistakes(finder)
     return finder

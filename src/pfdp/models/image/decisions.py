@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike
 from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.features.flat import FlatWriter
-from pfdp.models.result import Reason
+from pfdp.models.result import MOST_REASONS, Reason
+from pfdp.records import from_record
 from pfdp.runtime import isa
 from pfdp.runtime.onnx_graph import Network
 
 #: Added to a count before its logarithm, so that a few stray matches weigh little.
 COUNT_OFFSET = 4
-MOST_REASONS = 3
 #: It mirrors `core/screening/decision.pxi`.
 DECISION_STRUCT = np.dtype(
     [
@@ -35,6 +35,8 @@ DECISION_STRUCT = np.dtype(
 
 
 class Decision:
+    """The step from a model's feature values to its answer."""
+
     kind: ClassVar[str]
     inputs: int
     classes = 2
@@ -54,7 +56,7 @@ class Decision:
 
     @classmethod
     def from_json(cls, data: dict[str, Any], size: tuple[int, int]) -> Decision:
-        return cls(**data)
+        return from_record(cls, data, "the decision")
 
 
 class CoreDecision(Decision):
@@ -88,7 +90,7 @@ class Rules(CoreDecision):
     kind = "rules"
 
     def __init__(self, minimum: Sequence[int], at_least: int = 1) -> None:
-        self.minimum = np.array([arguments.whole(one, "the minimum count", 1, 2**62) for one in minimum])
+        self.minimum = np.array([arguments.whole(count, "the minimum count", 1, 2**62) for count in minimum])
         self.at_least = arguments.whole(at_least, "at_least", 1, len(minimum))
         self.inputs = len(minimum)
 
@@ -120,21 +122,25 @@ class Linear(CoreDecision):
     kind = "linear"
 
     def __init__(self, weights: ArrayLike, usual: ArrayLike, bias: ArrayLike, log_counts: bool = False) -> None:
-        self.weights, self.usual, self.bias = (np.asarray(one, float) for one in (weights, usual, bias))
+        self.weights = np.asarray(weights, float)
+        self.usual = np.asarray(usual, float)
+        self.bias = np.asarray(bias, float)
         self.log_counts = bool(log_counts)
         if self.weights.ndim != 2 or (*self.bias.shape, *self.usual.shape) != self.weights.shape:
             raise ValueError("the weights need a row for each bias and a column for each usual value")
-        if not all((abs(one) < 1e30).all() for one in (self.weights, self.usual, self.bias)):
+        if not all((abs(array) < 1e30).all() for array in (self.weights, self.usual, self.bias)):
             raise ValueError("the weights must be finite")
         if log_counts and (self.usual <= -COUNT_OFFSET).any():
             raise ValueError(f"a usual count must be above {-COUNT_OFFSET}")
-        self.inputs, self.classes = len(self.usual), max(len(self.bias), 2)
+        self.inputs = len(self.usual)
+        self.classes = max(len(self.bias), 2)
         self._rows, self._bias = self.weights, self.bias
-        if len(self.bias) == 1:
-            self._rows, self._bias = np.vstack([-self.weights, self.weights]) / 2, np.append(-self.bias, self.bias) / 2
+        if len(self.bias) == 1:  # each class takes half of the log odds
+            self._rows = np.vstack([-self.weights, self.weights]) / 2
+            self._bias = np.append(-self.bias, self.bias) / 2
         self._contrasts = self._rows - self._rows.mean(axis=0)
         self._centre = self._scaled(self.usual)
-        self._neutral = [round(max(one, 0)) for one in self.usual.tolist()] if log_counts else []
+        self._neutral = [round(max(count, 0)) for count in self.usual.tolist()] if log_counts else []
 
     def _scaled(self, values: Array) -> Array:
         return np.log(values + COUNT_OFFSET) if self.log_counts else values
@@ -185,7 +191,8 @@ class Hierarchy(Decision):
     classes = 3
 
     def __init__(self, first: int, steps: Sequence[Decision]) -> None:
-        self.first, self.steps = arguments.whole(first, "the first class", 0, 2), list(steps)
+        self.first = arguments.whole(first, "the first class", 0, 2)
+        self.steps = list(steps)
         self.inputs = steps[0].inputs
         if [(step.inputs, step.classes) for step in steps] != [(self.inputs, 2)] * 2:
             raise ValueError("a hierarchy has two steps, each between two classes and on the same values")

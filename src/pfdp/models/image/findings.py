@@ -6,11 +6,24 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from pfdp.features.counts import Probe
-from pfdp.models.image.decisions import COUNT_OFFSET, MOST_REASONS
-from pfdp.models.result import Reason
+from pfdp.models.image.decisions import COUNT_OFFSET
+from pfdp.models.result import MOST_REASONS, Reason
 
-_TIMES = ("twice", *(f"{word} times" for word in "three four five six seven eight nine ten".split()))  # noqa: SIM905
-_SHARES = ("half", *(f"a {word} of" for word in "third quarter fifth sixth seventh eighth ninth tenth".split()))  # noqa: SIM905
+#: The words for two to ten times an area, and for as many times less.
+_TIMES = (
+    "twice",
+    "three times",
+    "four times",
+    "five times",
+    "six times",
+    "seven times",
+    "eight times",
+    "nine times",
+    "ten times",
+)
+_SHARES = ("half", "a third", "a quarter", "a fifth", "a sixth", "a seventh", "an eighth", "a ninth", "a tenth")
+#: A smaller factor between two areas is not worth a reader's attention.
+_ABOUT_THE_SAME = 1.15
 
 
 def findings(probes: Sequence[Probe], counts: Sequence[int], pushes: Sequence[float]) -> list[Reason]:
@@ -38,9 +51,13 @@ def _in_words(probe: Probe, count: int) -> str:
 
 
 def _beside_the_usual(ratio: float) -> str:
-    times = round(max(ratio, 1 / ratio))
-    if times > 10:
-        return "over ten times" if ratio > 1 else "under a tenth of"
-    if times > 1:
-        return _TIMES[times - 2] if ratio > 1 else _SHARES[times - 2]
-    return "a little over" if ratio > 1.15 else "a little under" if ratio < 1 / 1.15 else "about"
+    more = ratio > 1
+    factor = ratio if more else 1 / ratio
+    if factor < _ABOUT_THE_SAME:
+        return "about"
+    if round(factor) == 1:
+        return "a little over" if more else "a little under"
+    if round(factor) > 10:
+        return "over ten times" if more else "under a tenth of"
+    index = round(factor) - 2
+    return _TIMES[index] if more else f"{_SHARES[index]} of"

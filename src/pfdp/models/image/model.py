@@ -1,13 +1,12 @@
-"""A screening model: everything that decides its answer, and the screening itself."""
+"""A model that gives one answer for each image."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -17,88 +16,79 @@ from pfdp.errors import ImageError, Unusable
 from pfdp.features.base import Features
 from pfdp.features.checks import NO_FAULT, NO_LIMITS, Checks
 from pfdp.features.counts import MatchCounts
-from pfdp.features.finder.finder import Finder
 from pfdp.features.prepare import Preparation
-from pfdp.io.images.folders import image_paths
 from pfdp.io.images.photo import Photo, Sighting
 from pfdp.io.images.portable import portable
-from pfdp.io.images.reading import Source, name_of
+from pfdp.io.images.reading import Source, name_of, read_photo
 from pfdp.io.images.render import Resampler
+from pfdp.io.tables.places import images_in
 from pfdp.kernels.contrast import MIN_SIDE
-from pfdp.models import file
-from pfdp.models.band import Band
+from pfdp.models.base import ScreeningModel, TemplateNumbers
 from pfdp.models.image.decisions import CoreDecision, Decision
 from pfdp.models.image.findings import findings
 from pfdp.models.image.one_call import OneCall
+from pfdp.models.image.sources import as_several, can_be_read_again, is_one_image, with_folders_listed
 from pfdp.models.result import Reason, Result, refused
+from pfdp.models.views import SIDE, View, overview, plain_views, view_of
 from pfdp.runtime import pool
 from pfdp.runtime.remote import stream_on
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+#: Keeps a damaged file from asking for gigabytes for each photo.
 MAX_SIDE = 4096
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
-    per_patient = False
-    result_type = Result
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model(ScreeningModel[Result]):
+    """A model that gives one answer for each image. `ScreeningModel` has its methods and its other attributes.
+
+    Attributes
+    ----------
+    size : (int, int)
+        The height and width at which it sees a photo, or the subject that its finder cuts out.
+    features : Features
+        The step from those pixels to numbers.
+    decision : Decision
+        The step from the numbers to each class's probability.
+    checks : Checks or None
+        The limits on size, light and focus within which it gives a verdict.
+    resampler : {"pfdp", "pillow"}
+        Whose resizing it was fitted on.
+
+    Examples
+    --------
+    >>> import pfdp
+    >>> model = pfdp.load_model("throat")
+    >>> isinstance(model, pfdp.Model), model.size
+    (True, (256, 256))
+    """
+
+    case_word: ClassVar = "path"
+    _result_type: ClassVar = Result
 
     size: tuple[int, int]
     features: Features
     decision: Decision
-    #: Of two classes, the negative one comes first.
-    classes: tuple[str, ...]
-    #: Where the model came from and how it did when measured. It plays no part in the answer.
-    about: dict[str, Any] = field(default_factory=dict)
     checks: Checks | None = None
-    #: The least score that gives the positive one of two classes.
-    threshold: float = 0.5
-    _: KW_ONLY
-    #: The scores that are too near the threshold to rely on.
-    uncertain: Band = field(default_factory=Band)
-    #: Finds the subject in a photo. Without one, the whole photo is judged.
-    finder: Finder | None = None
     resampler: Resampler = "pfdp"
 
     def __post_init__(self) -> None:
-        arguments.number(self.threshold, "the threshold", 1e-300, 1)
+        super().__post_init__()
         checked_size(self.size)
         if self.decision.inputs != len(self.features.names):
             raise ValueError(f"the decision takes {self.decision.inputs} values, not {len(self.features.names)}")
-        names = {name for name in self.classes if isinstance(name, str)}
-        if not len(names) == len(self.classes) == self.decision.classes:
-            raise ValueError(f"the model needs {self.decision.classes} class names, not {self.classes}")
-        if not isinstance(self.about, dict):
-            raise ValueError("'about' must hold names and values")
+        self._require_classes(self.decision.classes)
 
     @cached_property
     def counted(self) -> list[str]:
         """The names in each result's `counts`."""
         return list(self.features.names) if isinstance(self.features, MatchCounts) else []
 
-    def screen(
-        self, sources: Source | Iterable[Source], *, workers: int | None = None, executor: Any = None
-    ) -> list[Result]:
-        """One result for each image among `sources`: paths, folders, bytes, files or uint8 RGB arrays.
-
-        The work runs on up to `workers` threads, or on `executor`, any `concurrent.futures.Executor`.
-        """
-        return list(self.iter_screen(sources, workers=workers, executor=executor))
-
-    def iter_screen(
-        self, sources: Source | Iterable[Source], *, workers: int | None = None, executor: Any = None
-    ) -> Iterator[Result]:
-        """`screen`, streamed in the same order with flat memory."""
-        if _is_one(sources):
-            sources = [sources]  # type: ignore[list-item]
-        if executor is not None:
-            return stream_on(executor, self.judge, map(portable, _expand(sources)))  # type: ignore[arg-type]
-        alone = isinstance(sources, list | tuple) and len(sources) == 1 and not _is_folder(sources[0])
-        threads = pool.thread_count(workers, 0) if alone else pool.thread_count(workers)
-        return pool.stream(self.judge, _expand(sources), threads)  # type: ignore[arg-type]
-
     @cached_property
     def prepare(self) -> Preparation:
-        """From a source to the pixels that the model sees."""
+        """The step from a source to the pixels that the model sees."""
         return Preparation(size=self.size, finder=self.finder, gray=self.features.gray, resampler=self.resampler)
 
     @cached_property
@@ -115,8 +105,16 @@ class Model:
             features=features,
             decision=decision,
             threshold=self.threshold,
-            uncertain=(self.uncertain.low, self.uncertain.high),
+            uncertain=self.uncertain,
         )
+
+    def _stream(self, sources: Any, workers: int | None, executor: Executor | None) -> Iterator[Result]:
+        several = as_several(sources)
+        images = with_folders_listed(several)
+        if executor is not None:
+            return stream_on(executor, self.judge, map(portable, images))
+        threads = pool.thread_count(workers, cost=0) if is_one_image(several) else pool.thread_count(workers)
+        return pool.stream(self.judge, images, threads)
 
     def judge(self, source: Source) -> Result:
         """The result for one image."""
@@ -144,9 +142,10 @@ class Model:
         )
 
     def _judge_in_steps(self, path: str | None, photo: Photo) -> Result:
-        checked = self.checks or photo.sighting is Sighting.NOT_SEEN
-        if checked and (problem := (self.checks or NO_LIMITS).problem(photo)):
-            return refused(path, problem, photo.box, photo.turn)
+        if self.checks or photo.sighting is Sighting.NOT_SEEN:
+            problem = (self.checks or NO_LIMITS).problem(photo)
+            if problem:
+                return refused(path, problem, photo.box, photo.turn)
         try:
             return self.conclude(path, self.features(photo), photo.box, photo.turn)
         except Unusable as error:
@@ -156,7 +155,8 @@ class Model:
         """The result for feature values that are already known."""
         probabilities = self.decision(values)
         if len(self.classes) == 2:
-            chosen, score = int(probabilities[1] >= self.threshold), probabilities[1]
+            score = probabilities[1]
+            chosen = int(score >= self.threshold)
         else:
             chosen = self.decision.choose(probabilities)
             score = probabilities[chosen]
@@ -180,7 +180,7 @@ class Model:
             path=path,
             label=self.classes[chosen],
             score=probabilities[1 if len(self.classes) == 2 else chosen],
-            reasons=tuple(reason.text for reason in self.explain(values, chosen)),
+            reasons=tuple(reason.text for reason in self._explain(values, chosen)),
             counts=dict(zip(self.counted, values.tolist(), strict=True)) if self.counted else {},
             probabilities=dict(zip(self.classes, probabilities, strict=True)),
             box=box,
@@ -188,41 +188,83 @@ class Model:
             turn=turn,
         )
 
-    def explain(self, values: Array, chosen: int) -> list[Reason]:
+    def _explain(self, values: Array, chosen: int) -> list[Reason]:
         """What moved the score most towards a class."""
         features, decision = self.features, self.decision
         if isinstance(features, MatchCounts) and isinstance(decision, CoreDecision) and features.has_findings:
             return findings(features.probes, values.tolist(), decision.pushes(values, chosen).tolist())
         return decision.reasons(values, features.names, chosen, self.classes)
 
+    def _templates_behind(self, result: Result) -> dict[str, str]:
+        """The text of each reason that comes from a template, by the template's name."""
+        if result.label is None or not result.counts:
+            return {}
+        reasons = self._explain(np.array(list(result.counts.values())), self.classes.index(result.label))
+        return {reason.template: reason.text for reason in reasons if reason.template is not None}
+
     def try_out(self) -> None:
         """Run every part once, so that parts which do not fit together fail now."""
         photo = self.prepare(np.zeros((*self.size, 3), np.uint8))
         if self.checks:
-            self.checks.problem(replace(photo, original=(self.checks.min_side,) * 2))
+            self.checks.problem(replace(photo, original=(self.checks.min_side, self.checks.min_side)))
         values = np.zeros(self.decision.inputs)  # where a blank photo has no subject to measure
         with suppress(Unusable):
             values = self.features(photo)
         self.conclude(None, values)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model as one file, atomically."""
-        file.write(path, self)
-
     def to_json(self) -> dict[str, Any]:
-        keys = (
-            "about",
-            "classes",
-            "size",
-            "resampler",
-            "checks",
-            "features",
-            "decision",
-            "threshold",
-            "uncertain",
-            "finder",
-        )
-        return {key: getattr(self, key) for key in keys}
+        """The content of its file."""
+        return {
+            "about": self.about,
+            "classes": self.classes,
+            "size": self.size,
+            "resampler": self.resampler,
+            "checks": self.checks,
+            "features": self.features,
+            "decision": self.decision,
+            "threshold": self.threshold,
+            "uncertain": self.uncertain,
+            "finder": self.finder,
+        }
+
+    def cases_in(self, places: Sequence[str]) -> Callable[[], Iterable[Source]]:
+        """What lists the images among files and folders, or those of one table."""
+        return images_in(places)
+
+    @property
+    def columns(self) -> list[str]:
+        """A count for each template."""
+        return [f"count_{name}" for name in self.counted]
+
+    def cells(self, result: Result) -> list[object]:
+        """A result's values for `columns`."""
+        return [result.counts.get(name) for name in self.counted]
+
+    def views(self, case: Source, result: Result) -> list[View]:
+        """The photo and, with a verdict, what the model saw: the regions or the templates that it went by."""
+        if not can_be_read_again(case):
+            return []
+        if result.problem:
+            return plain_views(case, result.box)
+        try:
+            photo = self.prepare.read(case)
+            prepared = self.prepare(photo)
+            lines = self._templates_behind(result)
+            marks = {lines.get(name, name): mark for name, mark in self.features.marks(prepared, lines).items()}
+            # A model that sees fewer pixels, or grey ones, is still shown on the photo as a person would see it.
+            if result.box is None and prepared.pixels.shape != (SIDE, SIDE, 3):
+                prepared = read_photo(case, SIDE)
+        except (ImageError, Unusable):
+            return []
+        seen = replace(view_of(prepared, judged=True), marks=marks, marks_are_regions=not self.counted)
+        return [seen] if result.box is None else [overview(photo, result.box), seen]
+
+    def template_numbers(self, result: Result) -> list[TemplateNumbers]:
+        """The numbers behind each finding among a result's reasons."""
+        if not (isinstance(self.features, MatchCounts) and self.features.has_findings):
+            return []
+        usual = {probe.name: probe.usual for probe in self.features.probes}
+        return [TemplateNumbers(name, result.counts[name], usual[name]) for name in self._templates_behind(result)]
 
 
 def checked_size(size: Any) -> tuple[int, int]:
@@ -230,22 +272,3 @@ def checked_size(size: Any) -> tuple[int, int]:
     if max(sides) > MAX_SIDE:
         raise ValueError(f"a model's size is at most {MAX_SIDE} a side, not {sides}")
     return sides
-
-
-def _is_one(sources: object) -> bool:
-    if isinstance(sources, np.ndarray):
-        return sources.ndim != 4 and sources.dtype.kind not in "UO"
-    single = isinstance(sources, str | bytes | bytearray | memoryview) or hasattr(sources, "read")
-    return single or not isinstance(sources, Iterable)
-
-
-def _is_folder(source: object) -> bool:
-    return isinstance(source, str | os.PathLike) and os.path.isdir(source)  # it never raises
-
-
-def _expand(sources: Iterable[Source]) -> Iterator[Source]:
-    for source in sources:
-        if isinstance(source, str | os.PathLike):
-            yield from image_paths(source)
-        else:
-            yield source

@@ -13,6 +13,7 @@ from pfdp.features.finder.finder import FINDER_STRUCT
 from pfdp.features.flat import FlatWriter
 from pfdp.features.prepare import Preparation
 from pfdp.io.images.photo import Photo
+from pfdp.models.band import Band
 from pfdp.models.image.decisions import DECISION_STRUCT, CoreDecision
 from pfdp.runtime import isa
 
@@ -53,12 +54,12 @@ class OneCall:
         features: MatchCounts,
         decision: CoreDecision,
         threshold: float,
-        uncertain: tuple[float, float],
+        uncertain: Band,
     ) -> None:
         writer = FlatWriter(SCREENING_STRUCT)
         header = writer.header
         header["threshold"] = threshold
-        header["uncertain"] = uncertain
+        header["uncertain"] = uncertain.low, uncertain.high
         header["checks"] = checks.struct
         header["counting"] = features.flatten(writer)
         header["decision"] = decision.flatten(writer)

@@ -10,22 +10,29 @@ import numpy as np
 
 from pfdp import arguments
 from pfdp.array_types import Array
+from pfdp.records import from_record
 from pfdp.runtime.onnx_graph import Network
 
-#: Gives the chances (N, 2) of the negative and the positive class.
+#: Gives the probabilities (N, 2) of the negative and the positive class.
 Member: TypeAlias = Callable[..., Array]
-IMAGES, MULTIMODAL, SYMPTOMS, BIAS = "images only", "multimodal network", "symptoms only", "bias"
+#: The components' names, which model files and results hold.
+IMAGES = "images only"
+MULTIMODAL = "multimodal network"
+SYMPTOMS = "symptoms only"
+BIAS = "bias"
+#: Keeps the log odds of a certain network finite.
+_LEAST_PROBABILITY = 1e-4
 
 
-def with_image_score(rows: Array, chance: Any) -> Array:
+def with_image_score(rows: Array, probability: Any) -> Array:
     """What the tabular members take: the multi-view network's log odds, then the clinical values."""
-    chance = np.broadcast_to(chance, len(rows)).clip(1e-4, 1 - 1e-4)
-    return np.column_stack([np.log(chance / (1 - chance)), rows]).astype(np.float32)
+    probability = np.broadcast_to(probability, len(rows)).clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    return np.column_stack([np.log(probability / (1 - probability)), rows]).astype(np.float32)
 
 
 @dataclass(frozen=True)
 class Stack:
-    #: The weight of each component's chance, and `BIAS`.
+    #: The weight of each component's probability, and `BIAS`.
     ridge: Mapping[str, float]
     images: Sequence[Member] = ()
     multimodal: Sequence[Member] = ()
@@ -38,20 +45,23 @@ class Stack:
             arguments.number(weight, "a ridge weight", -1e6, 1e6)
 
     def __call__(self, views: Array | None, rows: Array) -> tuple[Array, dict[str, float]]:
-        """The score for each of `rows`, and each component's chance for the first, which alone the networks see."""
-        chances: dict[str, Any] = {}
+        """The score for each of `rows`, and the components for the first, which alone the networks see."""
+        probabilities: dict[str, Array] = {}
+        table = rows
         if self.images:
-            chances[IMAGES] = np.mean([network(views)[:, 1] for network in self.images], axis=0)
+            probabilities[IMAGES] = np.mean([network(views)[:, 1] for network in self.images], axis=0)
+            table = with_image_score(rows, probabilities[IMAGES])
         if self.multimodal:
-            chances[MULTIMODAL] = np.mean([network(views, rows[:1])[:, 1] for network in self.multimodal], axis=0)
-        table = with_image_score(rows, chances[IMAGES]) if self.images else rows
-        chances |= {name: member(table)[:, 1] for name, member in self.tabular.items()}
-        score = sum(
-            (self.ridge[name] * chance for name, chance in chances.items()), np.full(len(rows), self.ridge[BIAS])
-        )
+            probabilities[MULTIMODAL] = np.mean([network(views, rows[:1])[:, 1] for network in self.multimodal], axis=0)
+        for name, member in self.tabular.items():
+            probabilities[name] = member(table)[:, 1]
+
+        score = np.full(len(rows), self.ridge[BIAS])
+        for name, probability in probabilities.items():
+            score = score + self.ridge[name] * probability
         if self.symptoms:
-            chances[SYMPTOMS] = self.symptoms(None, rows[:1])[0].clip(0, 1)
-        return score, {name: float(chance[0]) for name, chance in chances.items()}
+            probabilities[SYMPTOMS] = self.symptoms(None, rows[:1])[0].clip(0, 1)
+        return score, {name: float(probability[0]) for name, probability in probabilities.items()}
 
     def to_json(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -59,9 +69,13 @@ class Stack:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Stack:
         return cls(
-            data["ridge"],
-            [Network(**one) for one in data["images"]],
-            [Network(**one) for one in data["multimodal"]],
-            {name: Network(**one) for name, one in data["tabular"].items()},
-            data["symptoms"] and cls.from_json(data["symptoms"]),
+            ridge=data["ridge"],
+            images=[network_from_json(network) for network in data["images"]],
+            multimodal=[network_from_json(network) for network in data["multimodal"]],
+            tabular={name: network_from_json(network) for name, network in data["tabular"].items()},
+            symptoms=cls.from_json(data["symptoms"]) if data["symptoms"] else None,
         )
+
+
+def network_from_json(data: Any) -> Network:
+    return from_record(Network, data, "a network")

@@ -21,26 +21,32 @@ from pfdp.features.quality import measure_quality
 from pfdp.io.images.photo import Photo
 from pfdp.io.images.reading import Source
 from pfdp.io.images.render import Resampler
+from pfdp.models.patient.ensemble import network_from_json
 from pfdp.runtime import pool
-from pfdp.runtime.onnx_graph import Network
 
 SIZE = (256, 256)
-# How far below the best a frame's merit may be: about a third less sharp.
+#: How far below the best a frame's merit may be: about a third less sharp.
 _SLACK = 0.4
+#: Beyond these, more focus is grain and more contrast is shadow. They were set by trial, as was the brightness.
+_ENOUGH_FOCUS = 0.45
+_ENOUGH_CONTRAST = 0.4
+_BEST_BRIGHTNESS = 160
 
 
 def merit(measures: Mapping[str, float]) -> float:
     """Higher for a frame that is sharp, clear of fog and well exposed."""
-    sharp, clear = math.log(min(measures["focus"], 0.45) + 0.01), math.log(min(measures["contrast"], 0.4) + 0.01)
-    exposure = abs(math.log((measures["brightness"] + 1) / 160)) + 4 * measures["white"] + measures["clipped"]
-    return sharp + 0.5 * clear - 0.5 * exposure
+    sharpness = math.log(min(measures["focus"], _ENOUGH_FOCUS) + 0.01)
+    clarity = math.log(min(measures["contrast"], _ENOUGH_CONTRAST) + 0.01)
+    wrong_light = abs(math.log((measures["brightness"] + 1) / _BEST_BRIGHTNESS))
+    bad_exposure = wrong_light + 4 * measures["white"] + measures["clipped"]
+    return sharpness + 0.5 * clarity - 0.5 * bad_exposure
 
 
 @dataclass(frozen=True)
 class FrameChooser:
     checks: Checks | None
     most: int = 5
-    #: Rates frames in place of `merit`: from (1, H, W, 3) to the chances of bad and good.
+    #: Rates frames in place of `merit`: from (1, H, W, 3) to the probabilities of bad and good.
     rater: Callable[..., Array] | None = None
     _: KW_ONLY
     finder: Finder | None = None
@@ -61,7 +67,7 @@ class FrameChooser:
             if isinstance(rated, Exception):
                 problems[str(rated), rated.code] += 1
             else:
-                best = sorted([*best, rated], key=lambda one: -one[0])[: self.most]
+                best = sorted([*best, rated], key=lambda pair: -pair[0])[: self.most]
         if not best:
             cause, code = problems.most_common(1)[0][0] if problems else ("the patient has no photo", "no_photo")
             raise Unusable(f"no usable frame among {len(frames)}: {cause}", code)
@@ -91,9 +97,9 @@ class FrameChooser:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> FrameChooser:
         return cls(
-            Checks(**data["checks"]),
+            Checks.from_json(data["checks"]),
             data["most"],
-            data["rater"] and Network(**data["rater"]),
+            network_from_json(data["rater"]) if data["rater"] else None,
             finder=None if data["finder"] is None else Finder.from_json(data["finder"]),
             resampler=data["resampler"],
         )

@@ -3,164 +3,212 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from pfdp import arguments
 from pfdp.array_types import Array
-from pfdp.errors import Unusable
-from pfdp.features.finder.finder import Finder
+from pfdp.errors import ImageError, Unusable
 from pfdp.io.images.photo import Photo
 from pfdp.io.images.portable import portable
 from pfdp.io.images.reading import name_of
 from pfdp.io.tables.patients import Patient, read_patients
 from pfdp.io.tables.table import is_table, key
-from pfdp.models import file
-from pfdp.models.band import Band
+from pfdp.models.base import ScreeningModel
 from pfdp.models.patient.clinical import Column, encode, owners
 from pfdp.models.patient.ensemble import IMAGES, Stack
 from pfdp.models.patient.frames import SIZE, FrameChooser
-from pfdp.models.result import Result
+from pfdp.models.patient.result import PatientResult
+from pfdp.models.result import MOST_REASONS
+from pfdp.models.views import View, plain_views, view_of
 from pfdp.runtime import pool
 from pfdp.runtime.remote import stream_on
 
-Patients = str | os.PathLike[str] | Patient | Iterable[Patient]
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+#: The value of "kind" in its file.
+KIND = "patients"
+_MOST_FOLDS = 100
+#: A column that moves the score by less would not change its two printed digits.
+_LEAST_PUSH = 0.005
+#: Patients without photos take microseconds, so an executor gets this many at once.
+_CLINICAL_CHUNK = 64
 
 
-@dataclass(frozen=True, slots=True)
-class PatientResult(Result):
-    """`path`, `box` and `turn` are the best frame's."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PatientModel(ScreeningModel[PatientResult]):
+    """A model that gives one answer for each patient. `ScreeningModel` has its methods and its other attributes.
 
-    group: str | None = None
-    #: The paths of the frames that were used, the best first.
-    frames: tuple[str | None, ...] = ()
-    #: The chance of the positive class by each part of the ensemble.
-    components: dict[str, float] = field(default_factory=dict)
+    The influenza recipe makes these.
 
-    @property
-    def name(self) -> str | None:
-        return self.group
+    Attributes
+    ----------
+    clinical_columns : sequence of Column
+        The clinical data that it needs of each patient.
+    chooser : FrameChooser or None
+        What picks a patient's best frames. None for a model on clinical data alone.
+    folds : sequence of Stack
+        The ensembles over which the score is the mean.
+    identifier : str or None
+        The column that names the patients of a table without `group`.
 
+    Examples
+    --------
+    >>> import pfdp
+    >>> from pfdp.recipes import InfluenzaClassifier
+    >>> patients = [pfdp.Patient(clinical={"temperature": 36.5 + day / 10}) for day in range(30)]
+    >>> model = InfluenzaClassifier(inner_folds=2).fit(patients, ["no"] * 15 + ["yes"] * 15).model_
+    >>> [result] = model.screen(pfdp.Patient(clinical={"temperature": 39.5}, name="patient 7"))
+    >>> result.group, result.label
+    ('patient 7', 'yes')
+    """
 
-@dataclass(frozen=True, eq=False)
-class PatientModel:
-    kind = "patients"
-    per_patient = True
-    result_type = PatientResult
+    kind: ClassVar = KIND
+    case_word: ClassVar = "patient"
+    _result_type: ClassVar = PatientResult
 
-    classes: tuple[str, ...]
-    columns: Sequence[Column]
-    #: None for a model on clinical data alone.
+    clinical_columns: Sequence[Column]
     chooser: FrameChooser | None
-    #: The score is the mean over these.
     folds: Sequence[Stack]
-    threshold: float = 0.5
-    #: The column that names the patients of a table without `group`.
     identifier: str | None = None
-    about: dict[str, Any] = field(default_factory=dict)
-    #: The scores that are too near the threshold to rely on.
-    uncertain: Band = field(default_factory=Band)
 
     def __post_init__(self) -> None:
-        arguments.number(self.threshold, "the threshold", 1e-300, 1)
-        arguments.whole(len(self.folds), "the number of folds", 1, 100)
-        if [type(name) for name in self.classes] != [str, str] or len(set(self.classes)) < 2:
-            raise ValueError(f"the model needs 2 class names, not {self.classes}")
+        super().__post_init__()
+        arguments.whole(len(self.folds), "the number of folds", 1, _MOST_FOLDS)
+        self._require_classes(2)
+        object.__setattr__(self, "finder", self.chooser.finder if self.chooser else None)
 
-    @property
-    def kinds(self) -> dict[str, str]:
-        return {column.name: column.kind for column in self.columns}
+    @cached_property
+    def kinds(self) -> dict[str, Any]:
+        """Each clinical column's kind, by its name."""
+        return {column.name: column.kind for column in self.clinical_columns}
 
-    @property
-    def finder(self) -> Finder | None:
-        """What finds the subject in each frame, if anything."""
-        return self.chooser.finder if self.chooser else None
+    def _patients(self, given: str | os.PathLike[str] | Patient | Iterable[Patient]) -> Iterable[Patient]:
+        if isinstance(given, Patient):
+            return [given]
+        if not isinstance(given, str | os.PathLike):
+            return given
+        if not is_table(given):
+            raise ValueError(f"this model judges patients: give a table of their frames and data, not {given}")
+        return read_patients(given, self.kinds, self.identifier, frames=self.chooser is not None)
 
-    def patients(self, given: Patients) -> Iterable[Patient]:
-        if isinstance(given, str | os.PathLike):
-            if not is_table(given):
-                raise ValueError(f"this model judges patients: give a table of their frames and data, not {given}")
-            return read_patients(given, self.kinds, self.identifier, frames=self.chooser is not None)
-        return [given] if isinstance(given, Patient) else given
-
-    def screen(self, patients: Patients, *, workers: int | None = None, executor: Any = None) -> list[PatientResult]:
-        """One result for each patient of a table, or for each `Patient`."""
-        return list(self.iter_screen(patients, workers=workers, executor=executor))
-
-    def iter_screen(
-        self, patients: Patients, *, workers: int | None = None, executor: Any = None
-    ) -> Iterator[PatientResult]:
+    def _stream(self, sources: Any, workers: int | None, executor: Executor | None) -> Iterator[PatientResult]:
+        patients = self._patients(sources)
         if executor is not None:
-            sent = (replace(one, frames=[*map(portable, one.frames)]) for one in self.patients(patients))
-            return stream_on(executor, self.judge, sent, 1 if self.chooser else 64)
+            sent = (replace(patient, frames=[portable(frame) for frame in patient.frames]) for patient in patients)
+            return stream_on(executor, self.judge, sent, 1 if self.chooser else _CLINICAL_CHUNK)
         threads = pool.thread_count(workers) if self.chooser else 1
-        return (self.judge(patient, threads) for patient in self.patients(patients))
+        return (self.judge(patient, threads) for patient in patients)
 
     def judge(self, patient: Patient, threads: int = 1) -> PatientResult:
+        """The result for one patient."""
         if not isinstance(patient, Patient):
             raise TypeError(f"expected a table's path or pfdp.Patient(frames, clinical), not {type(patient).__name__}")
+        given = {key(name): str(value) for name, value in patient.clinical.items() if value is not None}
         try:
-            values = encode(self.columns, patient.clinical)
-            given = {key(name): str(value) for name, value in patient.clinical.items() if value is not None}
-            if not self.chooser and not any(one.raw(given.get(key(one.name))) for one in self.columns):
-                raise Unusable("all of the patient's clinical data are blank", "bad_data")
-            photos = self.chooser(patient.frames, threads) if self.chooser else []
+            values = encode(self.clinical_columns, patient.clinical)
+            photos = self._photos_of(patient, given, threads)
         except Unusable as error:
             first = name_of(patient.frames[0]) if len(patient.frames) else None
-            return PatientResult(first, problem=str(error), code=error.code, group=patient.name)
+            return PatientResult(path=first, problem=str(error), code=error.code, group=patient.name)
+
         scores, components = self._scores(photos, values, threads)
         score = float(scores[0].clip(0, 1))
         chosen = int(score >= self.threshold)
-        pushes = (scores[0] - scores[1:]) * (2 * chosen - 1)
-        reasons = [f"the photos alone score {components[IMAGES]:.2f} (views: {len(photos)})"] if photos else []
-        for name in (self.columns[at].name for at in np.argsort(-pushes)[:3] if pushes[at] > 0.005):
-            reasons.append(f"{name}: {given.get(key(name), 'blank')} points to {self.classes[chosen]}")
-        chances, frames = dict(zip(self.classes, (1 - score, score), strict=True)), tuple(one.name for one in photos)
+        reasons = self._clinical_reasons(scores, chosen, given)
+        if photos:
+            reasons.insert(0, f"the photos alone score {components[IMAGES]:.2f} (views: {len(photos)})")
         return PatientResult(
-            path=frames[0] if frames else None,
+            path=photos[0].name if photos else None,
             label=self.classes[chosen],
             score=score,
             reasons=tuple(reasons),
-            probabilities=chances,
+            probabilities={self.classes[0]: 1 - score, self.classes[1]: score},
             box=photos[0].box if photos else None,
             turn=photos[0].turn if photos else 0,
             uncertain=self.uncertain.holds(score),
             group=patient.name,
-            frames=frames,
+            frames=tuple(photo.name for photo in photos),
             components=components,
         )
 
+    def _photos_of(self, patient: Patient, given: dict[str, str], threads: int) -> list[Photo]:
+        """Raises `Unusable` if the patient offers nothing to go by."""
+        if self.chooser:
+            return self.chooser(patient.frames, threads)
+        if not any(column.raw(given.get(key(column.name))) for column in self.clinical_columns):
+            raise Unusable("all of the patient's clinical data are blank", "bad_data")
+        return []
+
     def _scores(self, photos: Sequence[Photo], values: Array, threads: int) -> tuple[Array, dict[str, float]]:
         """The score, then the score with each clinical column at its usual value; and the components."""
-        rows = values * (np.arange(-1, len(self.columns))[:, None] != owners(self.columns))
-        views = np.array([photo.pixels for photo in photos], np.float32)
-        scores, parts = zip(*pool.stream(lambda fold: fold(views, rows), self.folds, threads), strict=True)
-        return np.mean(scores, axis=0), {name: float(np.mean([part[name] for part in parts])) for name in parts[0]}
+        column_left_out = np.arange(-1, len(self.clinical_columns))[:, None]  # none, in the first row
+        rows = values * (column_left_out != owners(self.clinical_columns))  # an encoded 0 is the usual value
+        pixels = np.array([photo.pixels for photo in photos], np.float32)
+        scores, parts = zip(*pool.stream(lambda fold: fold(pixels, rows), self.folds, threads), strict=True)
+        components = {name: float(np.mean([part[name] for part in parts])) for name in parts[0]}
+        return np.mean(scores, axis=0), components
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model as one file, atomically."""
-        file.write(path, self)
+    def _clinical_reasons(self, scores: Array, chosen: int, given: dict[str, str]) -> list[str]:
+        """The columns whose values, against their usual ones, moved the score most towards the chosen class."""
+        pushes = scores[0] - scores[1:] if chosen else scores[1:] - scores[0]
+        reasons = []
+        for index in np.argsort(-pushes)[:MOST_REASONS]:
+            if pushes[index] > _LEAST_PUSH:
+                name = self.clinical_columns[index].name
+                reasons.append(f"{name}: {given.get(key(name), 'blank')} points to {self.classes[chosen]}")
+        return reasons
+
+    def try_out(self) -> None:
+        """Run every part once, so that parts which do not fit together fail now."""
+        blank = Photo(np.zeros((*SIZE, 3), np.uint8), SIZE)
+        values = encode(self.clinical_columns, dict.fromkeys(self.kinds))
+        self._scores([blank] if self.chooser else [], values, 1)
+        if self.chooser:
+            self.chooser.prepare(blank)
+            with suppress(Unusable):
+                replace(self.chooser, checks=None, finder=None)([blank])
 
     def to_json(self) -> dict[str, Any]:
-        keys = ("about", "classes", "threshold", "uncertain", "identifier", "columns", "chooser", "folds")
-        return {name: getattr(self, name) for name in keys}
+        """The content of its file."""
+        return {
+            "about": self.about,
+            "classes": self.classes,
+            "threshold": self.threshold,
+            "uncertain": self.uncertain,
+            "identifier": self.identifier,
+            "columns": self.clinical_columns,
+            "chooser": self.chooser,
+            "folds": self.folds,
+        }
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> PatientModel:
-        if chooser := data.pop("chooser"):
-            chooser = FrameChooser.from_json(chooser)
-        columns, folds = [Column(**one) for one in data.pop("columns")], [*map(Stack.from_json, data.pop("folds"))]
-        model = cls(
-            tuple(data.pop("classes")), columns, chooser, folds, uncertain=Band(**data.pop("uncertain")), **data
-        )
-        blank = [Photo(np.zeros((*SIZE, 3), np.uint8), SIZE)] * bool(chooser)
-        model._scores(blank, encode(columns, dict.fromkeys(model.kinds)), 1)  # parts that do not fit fail now
-        if chooser:
-            with suppress(Unusable):
-                chooser.prepare(blank[0])
-                replace(chooser, checks=None, finder=None)(blank)
-        return model
+    def cases_in(self, places: Sequence[str]) -> Callable[[], Iterable[Patient]]:
+        """What lists the patients of some tables."""
+        patients = [patient for place in places for patient in self._patients(place)]
+        return lambda: patients
+
+    @property
+    def columns(self) -> list[str]:
+        """The patient, and the number of frames that were used."""
+        return ["group", "views"]
+
+    def cells(self, result: PatientResult) -> list[object]:
+        """A result's values for `columns`."""
+        return [result.group, len(result.frames)]
+
+    def views(self, case: Patient, result: PatientResult) -> list[View]:
+        """The best frame with its box, and each frame that was used as the networks saw it."""
+        views = []
+        if result.path and os.path.isfile(result.path) and (result.problem or result.box):
+            views += plain_views(result.path, result.box)
+        for path in result.frames:
+            if self.chooser and path and os.path.isfile(path):
+                with suppress(ImageError):
+                    views.append(view_of(self.chooser.prepare(path), judged=True))
+        return views

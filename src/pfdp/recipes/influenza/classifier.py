@@ -6,48 +6,108 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
 from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.errors import Unusable, require
 from pfdp.features.finder.finder import Finder
-from pfdp.io.tables.cohort import Cohort, read_cohort
-from pfdp.io.tables.labelled import ordered_classes
+from pfdp.io.images.photo import Photo
 from pfdp.learn import metrics
-from pfdp.learn.folds import group_folds, required_folds
-from pfdp.learn.patients import linked_patients
-from pfdp.learn.recipe import measured
-from pfdp.learn.uncertainty import uncertain_band
-from pfdp.learn.verdicts import truth_of
+from pfdp.learn.data_sets import CohortPart, Data, PatientSet, as_cohort, linked_patients
+from pfdp.learn.folds import Folds, group_folds, required_folds
+from pfdp.learn.recipe import Recipe
+from pfdp.learn.uncertainty import measured, uncertain_band
 from pfdp.models.loading import chosen_finder
 from pfdp.models.patient.clinical import Column, encode, fitted_columns, owners
-from pfdp.models.patient.model import PatientModel, PatientResult
+from pfdp.models.patient.model import PatientModel
+from pfdp.models.patient.result import PatientResult
+from pfdp.models.result import Result
 from pfdp.recipes.influenza.boosters import BOOSTERS, WITH_LOGISTIC
-from pfdp.recipes.influenza.stacking import stack
-from pfdp.runtime import pool
+from pfdp.recipes.influenza.inputs import as_cohort_part
+from pfdp.recipes.influenza.stacking import Stacked, stack
 
-#: The backbone, each network's image sizes, the pooling, whether contrast is added, the epochs and the rate.
-DEFAULT = ("mobilenetv3_small_100.lamb_in1k", [(224, 256)], "mean", True, 12, 1e-3)
-PAPER = ("seresnext50_32x4d.racm_in1k", [(224,), (256,)], "max", False, 10, 2e-4)
+if TYPE_CHECKING:
+    from pfdp.recipes.influenza.photos import PhotoLearner
+
+
+class _Design(NamedTuple):
+    """Of the networks."""
+
+    backbone: str
+    #: A network is fitted for each entry, at those image sizes.
+    sizes: Sequence[Sequence[int]]
+    pooling: str
+    #: Whether local contrast is added to the input.
+    contrast: bool
+    epochs: int
+    rate: float
+
+
+_DEFAULT = _Design("mobilenetv3_small_100.lamb_in1k", [(224, 256)], "mean", contrast=True, epochs=12, rate=1e-3)
+_PAPER = _Design("seresnext50_32x4d.racm_in1k", [(224,), (256,)], "max", contrast=False, epochs=10, rate=2e-4)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class InfluenzaClassifier(BaseEstimator):  # type: ignore[misc]
-    """A multi-view network, a multimodal one, LightGBM and CatBoost, joined by ridge regression in inner folds.
+class InfluenzaClassifier(Recipe[PatientModel]):
+    """Two classes of patient, from frames of the throat, clinical data or both. It needs the extra `deep`.
 
-    `backbone` is a timm name, and `weights` a local file for it. `views` is the most frames kept of a patient.
-    `ignore` names columns to leave out. With `checkpoints`, a folder, an interrupted fit resumes.
-    `finder` is True for the bundled throat finder, a `Finder` of your own, or False to use whole frames.
-    `progress` is called with the epochs done and their total. After fitting, `model_` screens and saves.
+    A multi-view network, a multimodal one, LightGBM, CatBoost and logistic regression are joined by ridge regression
+    in inner folds. `pfdp.learn.Recipe` has its methods, whose cases are here `pfdp.Patient` objects or a `pfdp.Cohort`.
+
+    Parameters
+    ----------
+    paper : bool, default False
+        The networks and the members as published.
+    finder : bool or Finder, default True
+        True for the bundled throat finder, a finder of your own, or False to use whole frames.
+    backbone : str, optional
+        A timm name, in place of MobileNetV3 or the paper's SE-ResNeXt-50.
+    weights : str or path, optional
+        A local file of the backbone's weights, in place of a download.
+    epochs : int, optional
+        Passes over the photos for each network. By default 12, or 10 with `paper`.
+    views : int, default 5
+        The most frames to keep of a patient.
+    inner_folds : int, default 5
+        The folds that are stacked and averaged.
+    ignore : collection of str, optional
+        Clinical columns to leave out.
+    sensitivity, specificity : float, optional
+        One of these moves the threshold, so that this share of positives or of negatives is judged rightly.
+    positive : optional
+        The positive label. By default, the one that is not "normal", "no", 0 or the like.
+    seed : int, default 0
+        Decides every random choice.
+    workers : int, optional
+        The most threads to use. By default, all usable cores.
+    checkpoints : str or path, optional
+        A folder from which an interrupted fit resumes.
+    progress : callable, optional
+        Called with the epochs done and their total.
+
+    References
+    ----------
+    Okiyama et al. 2022, "Examining the Use of an Artificial Intelligence Model to Diagnose Influenza",
+    doi:10.2196/38751.
+
+    Examples
+    --------
+    >>> import pfdp
+    >>> from pfdp.recipes import InfluenzaClassifier
+    >>> patients = [pfdp.Patient(clinical={"temperature": 36.5 + day / 10}) for day in range(30)]
+    >>> fitted = InfluenzaClassifier(inner_folds=2).fit(patients, ["no"] * 15 + ["yes"] * 15)
+    >>> fitted.predict([pfdp.Patient(clinical={"temperature": 39.5})]).tolist()
+    ['yes']
     """
 
-    per_patient: ClassVar = True
+    name: ClassVar = "influenza"
+    fits_networks: ClassVar = True
 
     paper: bool = False
+    finder: Finder | bool = True
     backbone: str | None = None
     weights: str | os.PathLike[str] | None = None
     epochs: int | None = None
@@ -56,89 +116,143 @@ class InfluenzaClassifier(BaseEstimator):  # type: ignore[misc]
     ignore: Collection[str] = ()
     sensitivity: float | None = None
     specificity: float | None = None
-    positive: Any = None
+    positive: object = None
     seed: int = 0
     workers: int | None = None
     checkpoints: str | os.PathLike[str] | None = None
     progress: Callable[[int, int], object] | None = None
-    finder: Finder | bool = True
 
-    def fit_data(self, data: str | os.PathLike[str], label: str = "label") -> list[PatientResult]:
-        """Fit on a table or a folder of classes. Returns the patients that had to be left out."""
-        return self.fit(read_cohort(data, label, self.ignore)).problems_
+    def read(self, data: Data, label: str, workers: int | None) -> PatientSet:
+        """The data as this recipe fits on it."""
+        return PatientSet(as_cohort(data, label, ignore=self.ignore), workers, for_fitting=True)
 
-    def fit(self, cohort: Cohort, rows: Any = None, groups: Array | None = None) -> Self:
-        """On all patients, or on `rows`. `groups` joins those of them who must share a fold."""
-        cohort = cohort.without(self.ignore)
-        classes, threads = self._classes(cohort), pool.thread_count(self.workers)
-        rows = np.arange(len(cohort.patients)) if rows is None else np.asarray(rows)
-        patients, truth = [cohort.patients[row] for row in rows], truth_of(cohort.labels, classes)[rows]
-        seeing = self._photographer(threads) if any(len(one.frames) for one in cohort.patients) else None
-        if not (seeing or cohort.kinds):
-            raise ValueError("there is nothing to fit on: no photos, and no clinical column")
+    def _cases(self, X: Any) -> CohortPart:
+        return as_cohort_part(X)
 
-        chooser, found = seeing.choose(patients) if seeing else (None, [list[Any]()] * len(patients))
-        problems = {row: one for row, one in enumerate(found) if isinstance(one, Unusable)}
-        self.problems_ = [
-            PatientResult(None, problem=str(why), code=why.code, group=patients[row].name)
-            for row, why in problems.items()
-        ]
-        kept = [row for row in range(len(found)) if row not in problems]
-        patients, views, truth = [patients[row] for row in kept], [found[row] for row in kept], truth[kept]
-        groups, count = linked_patients(views, threads) if groups is None else groups[kept], self.inner_folds
-        folds = group_folds(truth, groups, count, self.seed) if len(set(truth)) == 2 else []
-        folds = folds or required_folds(truth, np.arange(len(truth)), count, self.seed, classes)
-        columns = fitted_columns(cohort.kinds, patients, cohort.patients)
-        values = np.array([encode(columns, patient.clinical) for patient in patients])
+    def _has_operating_point(self) -> bool:
+        return self.sensitivity is not None or self.specificity is not None
 
-        networks, chances = seeing.fit(views, values, truth, folds) if seeing else ([dict[str, Any]()] * len(folds), {})
-        learners = BOOSTERS if self.paper else WITH_LOGISTIC
-        stacks, scores, shares = stack(values, truth, folds, chances, learners, self.seed, threads)
-        stacks = [replace(one, **own) for one, own in zip(stacks, networks, strict=True)]
-        if seeing and columns:
-            alone = stack(values, truth, folds, {}, learners, self.seed, threads).folds
-            stacks = [replace(one, symptoms=other) for one, other in zip(stacks, alone, strict=True)]
+    def _check_options(self) -> None:
+        arguments.whole(self.inner_folds, "inner_folds", 2, 100)
+        metrics.operating_point(np.arange(2), np.arange(2.0), self.sensitivity, self.specificity)  # on made-up scores
 
-        threshold = metrics.operating_point(truth, scores, self.sensitivity, self.specificity)
-        probabilities = np.column_stack([1 - scores, scores])
-        band = uncertain_band(truth, scores >= threshold, probabilities, threshold)
-        about = {
-            "recipe": "influenza" + ", as published" * bool(self.paper),
-            "fitted on": dict(zip(classes, np.bincount(truth).tolist(), strict=True)),
-            **measured(truth, scores >= threshold, probabilities, len(folds), band),
-            "importance": _importance(columns, shares, bool(seeing)),
-            "columns left out": cohort.left_out,
-            "network": seeing and seeing.about,
-        }
-        self.model_ = PatientModel(classes, columns, chooser, stacks, threshold, cohort.identifier, about, band)
-        return self
-
-    def _classes(self, cohort: Cohort) -> tuple[str, ...]:
-        """Checks the options too, before the long work."""
-        classes = ordered_classes(cohort.labels, self.positive)
+    def _fit_model(
+        self, cases: CohortPart, truth: Array, classes: tuple[str, ...], groups: Array | None, threads: int
+    ) -> tuple[PatientModel, list[Result]]:
         if len(classes) != 2:
             raise ValueError(f"the influenza recipe tells two classes apart, not {', '.join(classes[:20])}")
-        arguments.whole(self.inner_folds, "inner_folds", 2, 100)
-        metrics.operating_point(np.arange(2), np.arange(2.0), self.sensitivity, self.specificity)
-        return classes
+        cohort, patients = cases.cohort.without(self.ignore), cases.patients
+        has_photos = any(len(patient.frames) for patient in cohort.patients)
+        if not (has_photos or cohort.kinds):
+            raise ValueError("there is nothing to fit on: no photos, and no clinical column")
 
-    def _photographer(self, threads: int) -> Any:
-        name, sizes, pooling, contrast, epochs, rate = PAPER if self.paper else DEFAULT
-        epochs = arguments.whole(epochs if self.epochs is None else self.epochs, "epochs", 1)
-        deep = require("pfdp.recipes.influenza.photos", "deep", "fitting on photos")
-        backbone, folder = (
-            deep.Backbone(self.backbone or name, self.weights),
-            self.checkpoints and Path(self.checkpoints),
+        learner = self._photo_learner(threads) if has_photos else None
+        chooser = learner.fit_chooser(patients) if learner else None
+        frames: dict[int, list[Photo]] = {}
+        problems: list[Result] = []
+        for row, outcome in enumerate(learner.choose(chooser, patients) if learner and chooser else [[]] * len(cases)):
+            if isinstance(outcome, list):
+                frames[row] = outcome
+            else:
+                name = patients[row].name
+                problems.append(PatientResult(path=None, problem=str(outcome), code=outcome.code, group=name))
+        rows, views = list(frames), list(frames.values())
+        patients, truth = [patients[row] for row in rows], truth[rows]
+
+        folds = self._folds(truth, linked_patients(views, threads) if groups is None else groups[rows], classes)
+        columns = fitted_columns(cohort.kinds, patients, cohort.patients)
+        values = np.array([encode(columns, patient.clinical) for patient in patients])
+        ensemble = self._fit_ensemble(learner, views, values, truth, folds, threads)
+
+        threshold = metrics.operating_point(truth, ensemble.scores, self.sensitivity, self.specificity)
+        chosen = ensemble.scores >= threshold
+        probabilities = np.column_stack([1 - ensemble.scores, ensemble.scores])
+        band = uncertain_band(truth, chosen, probabilities, threshold)
+        about = {
+            "fitted on": dict(zip(classes, np.bincount(truth).tolist(), strict=True)),
+            **measured(truth, chosen, probabilities, len(folds), band),
+            "importance": _importance(columns, ensemble.importance, has_photos),
+            "columns left out": cohort.left_out,
+            "network": learner.about if learner else None,
+        }
+        model = PatientModel(
+            classes=classes,
+            about=about,
+            threshold=threshold,
+            uncertain=band,
+            clinical_columns=columns,
+            chooser=chooser,
+            folds=ensemble.folds,
+            identifier=cohort.identifier,
         )
-        trainer = deep.Trainer(backbone, sizes, pooling, contrast, epochs, rate, self.seed, folder)
-        return deep.PhotoLearner(trainer, self.views, chosen_finder(self.finder), threads, self.progress)
+        return model, problems
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        self.model_.save(path)
+    def _folds(self, truth: Array, groups: Array, classes: tuple[str, ...]) -> Folds:
+        """Stacking needs folds, so patients stand alone if near-copies join a class into one group."""
+        if len(set(truth)) == 2 and (folds := group_folds(truth, groups, self.inner_folds, self.seed)):
+            return folds
+        return required_folds(truth, np.arange(len(truth)), self.inner_folds, self.seed, classes)
+
+    def _fit_ensemble(
+        self,
+        learner: PhotoLearner | None,
+        views: list[list[Photo]],
+        values: Array,
+        truth: Array,
+        folds: Folds,
+        threads: int,
+    ) -> Stacked:
+        members = BOOSTERS if self.paper else WITH_LOGISTIC
+        if learner is None:
+            return stack(values, truth, folds, {}, members, self.seed, threads)
+        networks, probabilities = learner.fit(views, values, truth, folds)
+        ensemble = stack(values, truth, folds, probabilities, members, self.seed, threads)
+        stacks = [
+            replace(fold, images=own["images"], multimodal=own["multimodal"])
+            for fold, own in zip(ensemble.folds, networks, strict=True)
+        ]
+        if values.shape[1]:
+            without_photos = stack(values, truth, folds, {}, members, self.seed, threads).folds
+            stacks = [replace(fold, symptoms=other) for fold, other in zip(stacks, without_photos, strict=True)]
+        return ensemble._replace(folds=stacks)
+
+    def _photo_learner(self, threads: int) -> PhotoLearner:
+        design = _PAPER if self.paper else _DEFAULT
+        epochs = arguments.whole(design.epochs if self.epochs is None else self.epochs, "epochs", 1)
+        photos = require("pfdp.recipes.influenza.photos", "deep", "fitting on photos")  # it loads PyTorch
+        trainer = photos.Trainer(
+            backbone=photos.Backbone(self.backbone or design.backbone, self.weights),
+            sizes=design.sizes,
+            pooling=design.pooling,
+            contrast=design.contrast,
+            epochs=epochs,
+            rate=design.rate,
+            seed=self.seed,
+            checkpoints=Path(self.checkpoints) if self.checkpoints else None,
+        )
+        learner: PhotoLearner = photos.PhotoLearner(
+            trainer=trainer,
+            views=self.views,
+            finder=chosen_finder(self.finder),
+            threads=threads,
+            progress=self.progress,
+        )
+        return learner
+
+    def _judge(self, cases: CohortPart) -> Sequence[Result]:
+        results = self.model_.screen(cases.patients, workers=self.workers)
+        for index, result in enumerate(results):
+            if result.code:
+                raise Unusable(f"patient {result.name or index}: {result.problem}", result.code)
+        return results
 
 
-def _importance(columns: Sequence[Column], shares: Array, photographed: bool) -> dict[str, float]:
-    """By column, the highest first."""
-    names = np.array(["the photos"] * photographed + [columns[at].name for at in owners(columns)])
-    totals = {str(name): round(float(shares[names == name].sum()), 4) for name in names} if columns else {}
-    return dict(sorted(totals.items(), key=lambda item: -item[1]))
+def _importance(columns: Sequence[Column], shares: Array, has_photos: bool) -> dict[str, float]:
+    """By column, the highest first. `shares` has one for the photos, if any, and then one for each encoded value."""
+    if not columns:
+        return {}
+    names = [columns[index].name for index in owners(columns)]
+    totals: dict[str, float] = {}
+    for name, share in zip(["the photos", *names] if has_photos else names, shares.tolist(), strict=True):
+        totals[name] = totals.get(name, 0) + share
+    return {name: round(totals[name], 4) for name in sorted(totals, key=totals.__getitem__, reverse=True)}

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from pfdp.array_types import Array
-from pfdp.errors import ImageError, Unusable
+from pfdp.errors import Unusable
 from pfdp.features.checks import THROAT, THROAT_UNFOUND
 from pfdp.features.finder.finder import Finder
 from pfdp.features.prepare import Preparation
@@ -20,7 +20,7 @@ from pfdp.io.images.photo import Photo
 from pfdp.io.tables.patients import Patient
 from pfdp.learn.backbone import Backbone
 from pfdp.learn.folds import Folds
-from pfdp.learn.recipe import attempts, require_subjects
+from pfdp.learn.inputs import Problem, attempts, require_subjects
 from pfdp.models.patient.frames import FrameChooser
 from pfdp.recipes.influenza.members import Fitted
 from pfdp.recipes.influenza.networks import Trainer, member
@@ -28,11 +28,17 @@ from pfdp.recipes.influenza.training import Examples
 
 __all__ = ["Backbone", "PhotoLearner", "Trainer"]
 
+#: The backbone of the network that rates frames, and the size at which it sees them.
 LIGHT = "mobilenetv3_small_100.lamb_in1k"
-_MOST_RATED, _MOST_CHECKED = 4000, 300
+_RATER_SIZE = 160
+#: The rater sees about this many frames in all, in 3 to 12 epochs.
+_RATER_WORK = 1200
+#: Samples of this size are enough, and keep a large cohort's fit short.
+_MOST_RATED = 4000
+_MOST_CHECKED = 300
 
 
-@dataclass
+@dataclass(kw_only=True)
 class PhotoLearner:
     trainer: Trainer
     views: int
@@ -42,60 +48,80 @@ class PhotoLearner:
 
     @property
     def about(self) -> dict[str, Any]:
-        shape = {name: getattr(self.trainer, name) for name in ("sizes", "pooling", "contrast")}
-        return {"architecture": self.trainer.backbone.architecture, **shape}
+        """What it takes to build the networks again, for heat maps."""
+        return {
+            "architecture": self.trainer.backbone.architecture,
+            "sizes": self.trainer.sizes,
+            "pooling": self.trainer.pooling,
+            "contrast": self.trainer.contrast,
+        }
 
-    def choose(self, patients: Sequence[Patient]) -> tuple[FrameChooser, list[list[Photo] | ImageError | Unusable]]:
-        """The chooser, and each patient's frames or problem."""
-        # The limits follow each patient's best frame, so that a burst's bad ones do not loosen them.
-        some = patients[:: 1 + len(patients) // _MOST_CHECKED]
+    def fit_chooser(self, patients: Sequence[Patient]) -> FrameChooser:
+        """Its limits follow each patient's best frame, so that a burst's bad ones do not loosen them."""
         unchecked = FrameChooser(None, 1, finder=self.finder)
-        tried = attempts(lambda patient: unchecked(patient.frames)[0], some, self.threads)
-        best = [one for one in tried if isinstance(one, Photo)]
-        unseen = sum(isinstance(one, Unusable) and one.code == "no_subject" for one in tried)
+        outcomes = self.choose(unchecked, patients[:: 1 + len(patients) // _MOST_CHECKED])
+        best = [outcome[0] for outcome in outcomes if isinstance(outcome, list)]
+        unseen = sum(isinstance(outcome, Unusable) and outcome.code == "no_subject" for outcome in outcomes)
         require_subjects(unseen, unseen + len(best), "patients' frames", THROAT.subject)
         if not best:
-            raise ValueError(f"no patient has a readable photo: {tried[0]}")
+            raise ValueError(f"no patient has a readable photo: {outcomes[0]}")
         checks = (THROAT if self.finder else THROAT_UNFOUND).admitting(best)
-        chooser = FrameChooser(checks, self.views, self._rater(patients, unchecked.prepare), finder=self.finder)
-        return chooser, attempts(lambda patient: chooser(patient.frames), patients, self.threads)
+        return FrameChooser(checks, self.views, self._rater(patients, unchecked.prepare), finder=self.finder)
+
+    def choose(self, chooser: FrameChooser, patients: Sequence[Patient]) -> list[list[Photo] | Problem]:
+        """Each patient's frames, or their problem."""
+        return attempts(lambda patient: chooser(patient.frames), patients, self.threads)
 
     def fit(
         self, views: Sequence[Sequence[Photo]], values: Array, truth: Array, folds: Folds
     ) -> tuple[list[dict[str, list[Fitted]]], dict[str, Array]]:
-        each = self.trainer.epochs + self.trainer.later_epochs * bool(values.shape[1])
-        with self._running(self.trainer, len(folds) * len(self.trainer.sizes) * each) as trainer:
-            return trainer.fit_folds(Examples([[photo.pixels for photo in own] for own in views], values, truth), folds)
+        """Each fold's networks, and each kind's probabilities out of fold."""
+        epochs = self.trainer.epochs
+        if values.shape[1]:
+            epochs += self.trainer.later_epochs
+        examples = Examples([[photo.pixels for photo in photos] for photos in views], values, truth)
+        with self._running(self.trainer, len(folds) * len(self.trainer.sizes) * epochs) as trainer:
+            return trainer.fit_folds(examples, folds)
 
     def _rater(self, patients: Sequence[Patient], prepare: Preparation) -> Fitted | None:
-        """A light network, if frames have quality labels."""
-        graded = [
-            pair for one in patients for pair in zip(one.frames, one.quality, strict=False) if pair[1] is not None
-        ]
-        graded = [graded[at] for at in np.random.default_rng(0).permutation(len(graded))[:_MOST_RATED]]
-        read = attempts(lambda pair: ([prepare(pair[0]).pixels], pair[1]), graded, self.threads)
-        pairs = [one for one in read if not isinstance(one, Exception)]
-        if len({good for _, good in pairs}) < 2:
+        """A light network, if frames have quality labels of both kinds."""
+        graded = []
+        for patient in patients:
+            for frame, is_good in zip(patient.frames, patient.quality, strict=False):
+                if is_good is not None:
+                    graded.append((frame, is_good))
+        graded = [graded[index] for index in np.random.default_rng(0).permutation(len(graded))[:_MOST_RATED]]
+        views, truth = [], []
+        for outcome, (_, is_good) in zip(
+            attempts(lambda pair: prepare(pair[0]), graded, self.threads), graded, strict=True
+        ):
+            if isinstance(outcome, Photo):
+                views.append([outcome.pixels])
+                truth.append(int(is_good))
+        if len(set(truth)) < 2:
             return None
-        truth = np.array([good for _, good in pairs], int)
-        own = self.trainer.backbone.architecture == LIGHT.partition(".")[0]
-        epochs = min(max(1200 // len(truth), 3), 12)
-        light = replace(
-            self.trainer,
-            backbone=self.trainer.backbone if own else Backbone(LIGHT),
-            contrast=False,
-            epochs=epochs,
-            rate=1e-3,
-        )
+
+        backbone = self.trainer.backbone
+        if backbone.architecture != LIGHT.partition(".")[0]:
+            backbone = Backbone(LIGHT)
+        epochs = min(max(_RATER_WORK // len(truth), 3), 12)
+        light = replace(self.trainer, backbone=backbone, contrast=False, epochs=epochs, rate=1e-3)
+        examples = Examples(views, np.zeros((len(truth), 0), np.float32), np.array(truth))
         with self._running(light, epochs) as trainer:
-            examples = Examples([view for view, _ in pairs], np.zeros((len(truth), 0), np.float32), truth)
-            return member(trainer.fit(examples, (160,)))
+            return member(trainer.fit(examples, (_RATER_SIZE,)))
 
     @contextmanager
     def _running(self, trainer: Trainer, epochs: int) -> Iterator[Trainer]:
-        done, before = count(1), torch.get_num_threads()
+        """The trainer, on this fit's threads and reporting its progress through `epochs`."""
+        done = count(1)
+
+        def tick() -> None:
+            if self.progress:
+                self.progress(next(done), epochs)
+
+        before = torch.get_num_threads()
         torch.set_num_threads(self.threads)
         try:
-            yield replace(trainer, tick=lambda: self.progress and self.progress(next(done), epochs))
+            yield replace(trainer, tick=tick)
         finally:
             torch.set_num_threads(before)

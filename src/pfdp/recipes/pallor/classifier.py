@@ -1,7 +1,8 @@
 """Anaemia-like pallor from the eye or the tongue, after "Computer Aided Detection of Anemia-like Pallor"."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 
@@ -9,72 +10,161 @@ from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.features.base import Features
 from pfdp.features.checks import CLOSE_UP, Checks
+from pfdp.features.prepare import Preparation
 from pfdp.features.segmentation.regions import PlaneStatistics, RegionStatistics, ZoneColours
 from pfdp.io.tables.labelled import NEGATIVE
 from pfdp.io.tables.table import key
+from pfdp.learn.image_recipe import ImageRecipe
 from pfdp.learn.linear import linear_model
 from pfdp.learn.ranking import by_three_tests
-from pfdp.learn.recipe import Recipe, Training
+from pfdp.learn.training import Training
 from pfdp.learn.verdicts import truth_of
 from pfdp.models.image.model import Model
 from pfdp.recipes.pallor.families import search_hierarchy
 
+Variant: TypeAlias = Literal["M1", "M2"]
+#: The paper's size.
+SIZE = (125, 125)
+#: The paper's first step splits off the normal or the pale cases, never those with other findings.
 _NORMAL_OR_PALE = NEGATIVE | {"regular", "1", "pallor", "pale", "light", "anaemic", "anemic"}
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class _PallorClassifier(Recipe):
-    size: ClassVar = (125, 125)
-    published_only: ClassVar = ("variant", "first")
-    site: ClassVar[str]
-    best_variant: ClassVar[str]
+class _PallorClassifier(ImageRecipe):
+    _published_only: ClassVar = ("variant", "first")
+    _site: ClassVar[Literal["eye", "tongue"]]
+    _subject: ClassVar[str]
+    _best_variant: ClassVar[Variant]
 
     paper: bool = False
-    variant: str | None = None
-    first: Any = None
+    variant: Variant | None = None
+    first: object = None
     sensitivity: float | None = None
-    positive: Any = None
+    positive: object = None
     seed: int = 0
     workers: int | None = None
 
+    def _preparation(self) -> Preparation:
+        return Preparation(size=SIZE)
+
+    def _checks(self) -> Checks:
+        return Checks(self._subject, 64, CLOSE_UP)
+
     def _segmenter(self) -> Features:
         if not self.paper:
-            return ZoneColours(self.site)
-        second = arguments.choice(self.variant or self.best_variant, "variant", ["M1", "M2"])
-        return PlaneStatistics(self.site) if second else RegionStatistics(self.site)
+            return ZoneColours(self._site)
+        variant = self.variant or self._best_variant
+        arguments.choice(variant, "variant", ["M1", "M2"])
+        return RegionStatistics(self._site) if variant == "M1" else PlaneStatistics(self._site)
 
     def _learn(self, training: Training) -> Model:
         return linear_model(training, self.sensitivity, self._segmenter())
 
     def _as_published(self, training: Training) -> Model:
-        features, classes = self._segmenter(), training.classes
+        classes = training.classes
         if len(classes) > 3:
             raise ValueError(f"the paper's hierarchy has normal, pallor and other, not {len(classes)} classes")
-        named = [place for place, name in enumerate(classes) if key(name) in _NORMAL_OR_PALE]
-        firsts = named if len(named) == 2 else range(3)
-        if self.first is not None:
-            firsts = truth_of([str(self.first)], classes).tolist()
+        features = self._segmenter()
         choose = _best_features if isinstance(features, RegionStatistics) else _best_planes
-        decision, steps = search_hierarchy(training, training.values(features), choose, firsts)
-        return Model(self.size, features, decision, classes, {"steps": steps})
+        decision, steps = search_hierarchy(training, training.values(features), choose, self._first_steps(classes))
+        return Model(size=SIZE, features=features, decision=decision, classes=classes, about={"steps": steps})
+
+    def _first_steps(self, classes: Sequence[str]) -> list[int]:
+        """The places of the classes that the hierarchy may split off first."""
+        if self.first is not None:
+            return [int(truth_of([str(self.first)], classes)[0])]
+        named = [place for place, name in enumerate(classes) if key(name) in _NORMAL_OR_PALE]
+        return named if len(named) == 2 else [0, 1, 2]
 
 
 class EyePallorClassifier(_PallorClassifier):
-    """Finds the conjunctiva, and weighs its median colour.
+    """Pallor from the inside of the lower eyelid: finds the conjunctiva, and weighs its median colour.
 
-    With `paper`: the features of `variant` "M1" or "M2", ranked, into a grid search over classifier families.
-    Three classes take two steps, and `first` is the class that the first splits off.
+    `pfdp.learn.Recipe` has its methods.
+
+    Parameters
+    ----------
+    paper : bool, default False
+        The method as published: ranked features, into a grid search over classifier families.
+    variant : {"M1", "M2"}, optional
+        With `paper`, its set of features. By default "M1".
+    first : optional
+        With `paper` and three classes, which take two steps: the class that the first step splits off.
+    sensitivity : float, optional
+        With two classes, moves the threshold so that this share of positives is flagged.
+    positive : optional
+        The positive one of two labels. By default, the one that is not "normal", "no", 0 or the like.
+    seed : int, default 0
+        Decides every random choice.
+    workers : int, optional
+        The most threads to use. By default, all usable cores.
+
+    References
+    ----------
+    "Computer Aided Detection of Anemia-like Pallor".
+
+    Examples
+    --------
+    >>> import numpy as np, pfdp
+    >>> from pfdp.recipes import EyePallorClassifier
+    >>> mask = np.zeros((125, 125), bool)
+    >>> mask[70:110, 20:105] = True
+    >>> photos = [np.full((125, 125, 3), (205, green, green), np.uint8) for green in (110, 160, 114, 156, 108, 162)]
+    >>> cases = [pfdp.Masked(photo, mask) for photo in photos]
+    >>> fitted = EyePallorClassifier().fit(cases[:4], ["normal", "pale"] * 2, groups=range(4))
+    >>> fitted.predict(cases[4:]).tolist()
+    ['normal', 'pale']
     """
 
-    name, site, best_variant = "pallor-eye", "eye", "M1"
-    checks = Checks("an eye", 64, CLOSE_UP)
+    name = "pallor-eye"
+    _site = "eye"
+    _subject = "an eye"
+    _best_variant = "M1"
 
 
 class TonguePallorClassifier(_PallorClassifier):
-    """Finds the tongue, and weighs the colours of five zones. The options are those of `EyePallorClassifier`."""
+    """Pallor from the tongue: finds the tongue, and weighs the colours of five zones.
 
-    name, site, best_variant = "pallor-tongue", "tongue", "M2"
-    checks = Checks("a tongue", 64, CLOSE_UP)
+    `pfdp.learn.Recipe` has its methods.
+
+    Parameters
+    ----------
+    paper : bool, default False
+        The method as published: ranked features, into a grid search over classifier families.
+    variant : {"M1", "M2"}, optional
+        With `paper`, its set of features. By default "M2".
+    first : optional
+        With `paper` and three classes, which take two steps: the class that the first step splits off.
+    sensitivity : float, optional
+        With two classes, moves the threshold so that this share of positives is flagged.
+    positive : optional
+        The positive one of two labels. By default, the one that is not "normal", "no", 0 or the like.
+    seed : int, default 0
+        Decides every random choice.
+    workers : int, optional
+        The most threads to use. By default, all usable cores.
+
+    References
+    ----------
+    "Computer Aided Detection of Anemia-like Pallor".
+
+    Examples
+    --------
+    >>> import numpy as np, pfdp
+    >>> from pfdp.recipes import TonguePallorClassifier
+    >>> mask = np.zeros((125, 125), bool)
+    >>> mask[70:110, 20:105] = True
+    >>> photos = [np.full((125, 125, 3), (205, green, green), np.uint8) for green in (110, 160, 114, 156, 108, 162)]
+    >>> cases = [pfdp.Masked(photo, mask) for photo in photos]
+    >>> fitted = TonguePallorClassifier().fit(cases[:4], ["normal", "pale"] * 2, groups=range(4))
+    >>> fitted.predict(cases[4:]).tolist()
+    ['normal', 'pale']
+    """
+
+    name = "pallor-tongue"
+    _site = "tongue"
+    _subject = "a tongue"
+    _best_variant = "M2"
 
 
 def _best_features(values: Array, truth: Array) -> list[Array]:
@@ -84,6 +174,7 @@ def _best_features(values: Array, truth: Array) -> list[Array]:
 
 
 def _best_planes(values: Array, truth: Array) -> list[Array]:
-    """The statistics of the best 2, 4, 8 or 16 of the 36 planes."""
-    order = np.argsort(-by_three_tests(values, truth).reshape(-1, 3).max(axis=1), kind="stable")
+    """The three statistics of each of the best 2, 4, 8 or 16 of the 36 planes."""
+    plane_scores = by_three_tests(values, truth).reshape(-1, 3).max(axis=1)
+    order = np.argsort(-plane_scores, kind="stable")
     return [(3 * order[:count, None] + np.arange(3)).ravel() for count in (2, 4, 8, 16)]

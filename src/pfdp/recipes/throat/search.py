@@ -31,11 +31,13 @@ def select_by_ridge(columns: Array, target: Array, count: int, penalty: float) -
     length = np.full(len(columns), penalty)
     for index in range(len(columns)):
         length[index] += _products(columns[index : index + 1], columns[index].astype(np.float64))[0]
-    factors, chosen = np.empty((count, len(columns))), np.empty(count, np.int64)
+    factors = np.empty((count, len(columns)))
+    chosen = np.empty(count, np.int64)
     for step in range(count):
         gain = agreement**2 / length
         gain[chosen[:step]] = -1
-        best = chosen[step] = gain.argmax()
+        best = gain.argmax()
+        chosen[step] = best
         overlap = _products(columns, columns[best].astype(np.float64))
         for earlier in range(step):
             overlap -= factors[earlier] * factors[earlier, best]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.special import expit
@@ -12,81 +13,107 @@ from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.features.counts import MatchCounts, Probe
 from pfdp.learn.augment import rephotographed
-from pfdp.learn.folds import Folds
 from pfdp.learn.metrics import threshold_for
+from pfdp.learn.training import Training
 from pfdp.models.image.decisions import COUNT_OFFSET, Decision, Linear, Rules
 from pfdp.recipes.throat.weighing import Score, Vote, fit_score, fit_vote
 from pfdp.runtime import pool
 
-DECISIONS = ("score", "rules", "any")
+DecisionName: TypeAlias = Literal["score", "rules", "any"]
+#: From counts (candidates, photos, copies) and the photos' classes to a decision on a few candidates.
+Learner: TypeAlias = Callable[[Array, Array], Score | Vote]
 MAX_TEMPLATES = 32
+_USUAL_TEMPLATES = {"score": MAX_TEMPLATES, "rules": 21, "any": 4}
+#: Each search holds its own copy of the counts, so more at once would only cost memory.
+_SEARCHES_AT_ONCE = 3
+#: The bias enters Platt's scaling as a column of this size, so that few photos move it little.
+_BIAS_COLUMN = 0.3
+#: The slope is never negative, even where the photos hold no signal.
+_LEAST_SLOPE = 0.05
+
+
+class Learned(NamedTuple):
+    #: The candidates that were kept.
+    chosen: Array
+    decision: Decision
+    threshold: float
+    #: Each photo's, out of fold.
+    scores: Array
 
 
 def count_candidates(probes: Sequence[Probe], images: Sequence[Array], copies: int, seed: int, threads: int) -> Array:
     """uint16 (candidates, photos, copies). The first copy is the photo itself, and the second its mirror."""
-    counter = MatchCounts(probes, images[0].shape[:2], space="local-contrast")
+    counter = MatchCounts(_numbered(probes), images[0].shape[:2], space="local-contrast")
 
     def count(index: int) -> Array:
-        image, random = images[index], np.random.default_rng([seed, index])
-        more = [rephotographed(image, random, bool(copy % 2)) for copy in range(2, copies)]
-        return counter.count([image, image[:, ::-1], *more][:copies], 1).T.astype(np.uint16)
+        image = images[index]
+        random = np.random.default_rng([seed, index])
+        versions = [image, image[:, ::-1]][:copies]
+        versions += [rephotographed(image, random, flip=bool(copy % 2)) for copy in range(2, copies)]
+        return counter.count(versions, workers=1).T.astype(np.uint16)
 
     return np.stack(list(pool.stream(count, range(len(images)), threads)), axis=1)
 
 
-def learner(
-    decision: str, templates: int | None, at_least: int | None, emphasis: Array
-) -> Callable[[Array, Array], Score | Vote]:
-    default = (MAX_TEMPLATES, 21, 4)[arguments.choice(decision, "decision", DECISIONS)]
-    count = arguments.whole(default if templates is None else templates, "templates", 1, MAX_TEMPLATES)
+def learner(decision: DecisionName, templates: int | None, at_least: int | None, emphasis: Array) -> Learner:
+    arguments.choice(decision, "decision", list(_USUAL_TEMPLATES))
+    count = _USUAL_TEMPLATES[decision] if templates is None else templates
+    count = arguments.whole(count, "templates", 1, MAX_TEMPLATES)
     if at_least is not None and decision != "rules":
         raise ValueError("at_least goes with the decision 'rules'")
     if decision == "score":
         return partial(fit_score, templates=count, emphasis=emphasis)
-    needed = 1 if decision == "any" else count // 2 + 1 if at_least is None else at_least
-    return partial(fit_vote, templates=count, at_least=arguments.whole(needed, "at_least", 1, count))
+    if at_least is None:
+        at_least = 1 if decision == "any" else count // 2 + 1
+    return partial(fit_vote, templates=count, at_least=arguments.whole(at_least, "at_least", 1, count))
 
 
-def learn_decision(
-    learn: Callable[[Array, Array], Score | Vote],
-    counts: Array,
-    truth: Array,
-    folds: Folds,
-    sensitivity: float | None,
-    threads: int,
-) -> tuple[Array, Decision, float, Array]:
-    """The chosen candidates, their decision, its threshold, and each photo's score.
+def learn_decision(learn: Learner, counts: Array, training: Training, sensitivity: float | None) -> Learned:
+    """The score's scale and the operating point come from photos that were left out of the search."""
+    truth = training.truth
 
-    The score's scale and the operating point come from photos that were left out of the search.
-    """
-    everything = np.arange(len(truth))
-    rows = [everything, *(train for train, _ in folds)]
-    final, *partials = pool.stream(lambda part: learn(counts.take(part, axis=1), truth[part]), rows, min(threads, 3))
+    def learn_on(rows: Array) -> Score | Vote:
+        return learn(counts.take(rows, axis=1), truth[rows])
+
+    parts = [np.arange(len(truth)), *(train for train, _ in training.folds)]
+    final, *of_folds = pool.stream(learn_on, parts, min(training.threads, _SEARCHES_AT_ONCE))
     margins = final.margin(counts[..., 0])
-    for fitted, (_, test) in zip(partials, folds, strict=True):
+    for fitted, (_, test) in zip(of_folds, training.folds, strict=True):
         margins[test] = fitted.margin(counts[:, test, 0])
-    slope, bias = (1.0, 0.0) if isinstance(final, Vote) else _calibration(margins, truth)
-    margins = slope * margins + bias
-    cut = 0.0 if sensitivity is None else threshold_for(truth, margins, sensitivity=sensitivity)
     if isinstance(final, Vote):
-        minimum = np.maximum(np.ceil(final.minimum * np.exp(cut) - 0.5), 1).astype(int)
-        return final.chosen, Rules(minimum.tolist(), final.at_least), 0.5, (margins >= cut).astype(float)
-    usual = np.exp(final.centre) - COUNT_OFFSET
-    decision = Linear([(slope * final.weights).round(4)], usual.round(2), [round(bias, 4)], log_counts=True)
-    return final.chosen, decision, float(f"{expit(cut):.4g}"), expit(margins)
+        return _as_rules(final, margins, truth, sensitivity)
+    return _as_weights(final, margins, truth, sensitivity)
+
+
+def _as_rules(vote: Vote, margins: Array, truth: Array, sensitivity: float | None) -> Learned:
+    cut = 0.0 if sensitivity is None else threshold_for(truth, margins, sensitivity=sensitivity)
+    minimum = np.maximum(np.ceil(vote.minimum * np.exp(cut) - 0.5), 1).astype(int)
+    return Learned(vote.chosen, Rules(minimum.tolist(), vote.at_least), 0.5, (margins >= cut).astype(float))
+
+
+def _as_weights(score: Score, margins: Array, truth: Array, sensitivity: float | None) -> Learned:
+    """The numbers are rounded, so that the model's file is short and easy to read."""
+    slope, bias = _calibration(margins, truth)
+    log_odds = slope * margins + bias
+    cut = 0.0 if sensitivity is None else threshold_for(truth, log_odds, sensitivity=sensitivity)
+    neutral_counts = np.exp(score.centre) - COUNT_OFFSET
+    decision = Linear([(slope * score.weights).round(4)], neutral_counts.round(2), [round(bias, 4)], log_counts=True)
+    return Learned(score.chosen, decision, float(f"{expit(cut):.4g}"), expit(log_odds))
 
 
 def _calibration(margins: Array, truth: Array) -> tuple[float, float]:
-    """Platt's scaling for equally common classes. The bias is a small column, so that few photos move it little."""
+    """The slope and bias of Platt's scaling, for equally common classes."""
     spread = margins.std() or 1
-    columns = np.column_stack([margins / spread, np.full(len(truth), 0.3)])
+    columns = np.column_stack([margins / spread, np.full(len(truth), _BIAS_COLUMN)])
     slope, bias = LogisticRegression(fit_intercept=False, class_weight="balanced").fit(columns, truth).coef_[0]
-    return max(slope, 0.05) / spread, 0.3 * bias  # never negative, even where the photos hold no signal
+    return max(slope, _LEAST_SLOPE) / spread, _BIAS_COLUMN * bias
 
 
 def finished(probes: Sequence[Probe], negative_counts: Array) -> list[Probe]:
-    """Numbered from T1, each with its usual count. `negative_counts` is (probes, photos of the negative class)."""
-    return [
-        replace(probe, name=f"T{place} {probe.name.partition(' ')[2]}", usual=float(np.median(counts)))
-        for place, (probe, counts) in enumerate(zip(probes, negative_counts, strict=True), 1)
-    ]
+    """Numbered, and each with its usual count. `negative_counts` is (probes, photos of the negative class)."""
+    usual_counts = np.median(negative_counts, axis=1).tolist()
+    return [replace(probe, usual=usual) for probe, usual in zip(_numbered(probes), usual_counts, strict=True)]
+
+
+def _numbered(probes: Sequence[Probe]) -> list[Probe]:
+    return [replace(probe, name=f"T{place} {probe.name}") for place, probe in enumerate(probes, 1)]

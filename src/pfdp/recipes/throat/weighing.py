@@ -14,10 +14,22 @@ from pfdp.learn.folds import balance
 from pfdp.models.image.decisions import COUNT_OFFSET
 from pfdp.recipes.throat import search
 
+#: Counts have 16 bits, so their logarithms and their levels are looked up.
 _LOGS = np.log(np.arange(2**16) + COUNT_OFFSET).astype(np.float32)
 #: The minimum counts that a rule may have, a third apart.
 _STEPS = np.unique(np.round(4 ** np.arange(0, 7.01, 0.2))).astype(int)
 _LEVELS = np.searchsorted(_STEPS, np.arange(2**16), "right").astype(np.uint8)
+# The next three were set by cross-validation, in which a few times more or less changed little.
+#: Added to each candidate's deviation, so that one which hardly varies is not blown up.
+_SCALE_FLOOR = 0.2
+#: Of the ridge regression on all candidates.
+_TEACHER_PENALTY = 0.2
+#: Of that on the chosen ones, for each copy of a photo.
+_IMITATION_PENALTY = 0.03
+#: In log odds, how far a rule that is still to be chosen is expected to lean the right way.
+_EXPECTED_EDGE = 0.5
+#: The weight left to photos whose verdict is settled, so that a rule is still chosen well when all are.
+_LEAST_WEIGHT = 0.02
 
 
 class Score(NamedTuple):
@@ -38,7 +50,8 @@ class Vote(NamedTuple):
 
     def margin(self, counts: Array) -> Array:
         """The logarithm of the most by which every minimum could be multiplied, and the photo stay positive."""
-        return np.asarray(np.log(np.sort((counts[self.chosen] + 0.5) / self.minimum[:, None], axis=0)[-self.at_least]))
+        ratios = (counts[self.chosen] + 0.5) / self.minimum[:, None]
+        return np.asarray(np.log(np.sort(ratios, axis=0)[-self.at_least]))
 
 
 def fit_score(counts: Array, truth: Array, templates: int, emphasis: Array) -> Score:
@@ -48,18 +61,24 @@ def fit_score(counts: Array, truth: Array, templates: int, emphasis: Array) -> S
     `emphasis` is the size of weight that each candidate is expected to have, which guides a fit on few photos.
     """
     candidates, photos, copies = counts.shape
-    logs, weight = _LOGS[counts], balance(truth)
+    logs = _LOGS[counts]
+    photo_weights = balance(truth)
     means = (logs.reshape(-1, copies) @ np.full(copies, 1 / copies, np.float32)).reshape(candidates, photos)
-    centre = means @ weight / photos
+    centre = means @ photo_weights / photos
+
+    # Each candidate's standardised values on every copy, in place, since this is the largest array of a fit.
     columns = logs.reshape(candidates, -1)
     columns -= centre.astype(np.float32)[:, None]
-    scale = np.sqrt(np.einsum("ij,ij->i", columns, columns) / columns.shape[1]) + np.float32(0.2)
+    scale = np.sqrt(np.einsum("ij,ij->i", columns, columns) / columns.shape[1]) + np.float32(_SCALE_FLOOR)
     columns /= scale[:, None]
+
+    # The teacher is solved in its dual form, on each photo's mean over its copies.
     typical = (means - centre[:, None]) / scale[:, None]
-    trusted = typical * (emphasis**2 / (emphasis**2).sum())[:, None]
-    dual = np.linalg.solve(typical.T @ trusted + np.diag(0.2 / weight), 2.0 * truth - 1)
-    target = ((trusted @ dual).astype(np.float32) @ columns).astype(float)
-    penalty = 0.03 * len(target)
+    emphasised = typical * (emphasis**2 / (emphasis**2).sum())[:, None]
+    dual = np.linalg.solve(typical.T @ emphasised + np.diag(_TEACHER_PENALTY / photo_weights), 2.0 * truth - 1)
+    target = ((emphasised @ dual).astype(np.float32) @ columns).astype(float)
+
+    penalty = _IMITATION_PENALTY * len(target)
     chosen = search.select_by_ridge(columns, target, min(templates, candidates), penalty)
     kept = columns[chosen].astype(float)
     weights = np.linalg.solve(kept @ kept.T + penalty * np.eye(len(chosen)), kept @ target)
@@ -68,15 +87,21 @@ def fit_score(counts: Array, truth: Array, templates: int, emphasis: Array) -> S
 
 def fit_vote(counts: Array, truth: Array, templates: int, at_least: int) -> Vote:
     """Boosting by majority: each rule is chosen for the photos whose verdict its vote is likeliest to settle."""
-    levels = _LEVELS[counts].reshape(len(counts), -1)
-    sign, weight = (np.repeat(one, counts.shape[2]) for one in (2 * truth - 1, balance(truth)))
-    fires = expit(logit((at_least - 0.5) / templates) + 0.5 * sign)  # what later rules are expected to do
-    votes, taken, rules = np.zeros(len(sign), int), np.zeros(len(counts), bool), []
-    for later in reversed(range(templates)):
-        settles = binom.pmf(at_least - 1 - votes, later, fires)
-        index, level = search.best_threshold(levels, sign * weight * (settles / (settles.max() or 1) + 0.02), taken)
+    candidates, _, copies = counts.shape
+    levels = _LEVELS[counts].reshape(candidates, -1)
+    signs = np.repeat(2 * truth - 1, copies)
+    weights = np.repeat(balance(truth), copies)
+    # How likely each later rule is to hold on each photo.
+    holds = expit(logit((at_least - 0.5) / templates) + _EXPECTED_EDGE * signs)
+    votes = np.zeros(len(signs), int)
+    taken = np.zeros(candidates, bool)
+    chosen, minimum = [], []
+    for later_rules in reversed(range(templates)):
+        settles = binom.pmf(at_least - 1 - votes, later_rules, holds)
+        gains = signs * weights * (settles / (settles.max() or 1) + _LEAST_WEIGHT)
+        index, level = search.best_threshold(levels, gains, taken)
         taken[index] = True
         votes += levels[index] >= level
-        rules.append((index, _STEPS[level - 1]))
-    chosen, minimum = np.transpose(rules)
-    return Vote(chosen, minimum, at_least)
+        chosen.append(index)
+        minimum.append(_STEPS[level - 1])
+    return Vote(np.array(chosen), np.array(minimum), at_least)

@@ -2,49 +2,93 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar, Literal
 
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from pfdp import arguments
 from pfdp.features.checks import CHEST, Checks
+from pfdp.features.prepare import Preparation
 from pfdp.features.texture import KazeCells, KazeStrongest, LbpCells
 from pfdp.io.images.photo import Photo
+from pfdp.learn.image_recipe import ImageRecipe
 from pfdp.learn.linear import linear_model, weights_of
-from pfdp.learn.recipe import Recipe, Training
+from pfdp.learn.training import Training
 from pfdp.models.image.model import Model
 from pfdp.recipes.xray.layouts import with_layouts
 
+#: The paper's size, and its number of keypoints.
+SIZE = (224, 224)
+_KEYPOINTS = 32
+
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class XrayClassifier(Recipe):
-    """Dense KAZE and LBP in 4x4 cells, with a linear decision.
+class XrayClassifier(ImageRecipe):
+    """Any classes of chest X-ray, from dense KAZE and LBP in 4x4 cells, with a linear decision.
 
-    With `paper`: the 32 strongest KAZE descriptors of the mirrored image, and a `classifier`, "logistic" or "svm".
+    `pfdp.learn.Recipe` has its methods.
+
+    Parameters
+    ----------
+    paper : bool, default False
+        The method as published: the 32 strongest KAZE descriptors of the mirrored image.
+    classifier : {"logistic", "svm"}, optional
+        With `paper`, the classifier. By default "logistic".
+    sensitivity : float, optional
+        With two classes, moves the threshold so that this share of positives is flagged.
+    positive : optional
+        The positive one of two labels. By default, the one that is not "normal", "no", 0 or the like.
+    seed : int, default 0
+        Decides every random choice.
+    workers : int, optional
+        The most threads to use. By default, all usable cores.
+
+    References
+    ----------
+    Perumal and Kaladevi, "An Effective Diagnostic System for Identifying Covid-19 and Pneumonia Diseases Using
+    Machine Learning Algorithms".
+
+    Examples
+    --------
+    >>> import numpy as np, pfdp
+    >>> from pfdp.recipes import XrayClassifier
+    >>> random = np.random.default_rng(0)
+    >>> films = [pfdp.resize(random.integers(0, 256, (side, side), np.uint8), 224) for side in [20, 80] * 5]
+    >>> fitted = XrayClassifier().fit(films[:8], ["normal", "mottled"] * 4)
+    >>> fitted.predict(films[8:]).tolist()
+    ['normal', 'mottled']
     """
 
     name: ClassVar = "xray"
-    size: ClassVar = (224, 224)
-    checks: ClassVar = Checks("a chest X-ray", 100, CHEST)
-    published_only: ClassVar = ("classifier",)
+    _published_only: ClassVar = ("classifier",)
 
     paper: bool = False
-    classifier: str | None = None
+    classifier: Literal["logistic", "svm"] | None = None
     sensitivity: float | None = None
-    positive: Any = None
+    positive: object = None
     seed: int = 0
     workers: int | None = None
 
-    def _checks_for(self, photos: Sequence[Photo]) -> Checks:
-        return with_layouts(self.checks.admitting(photos), photos, self.seed)
+    def _preparation(self) -> Preparation:
+        return Preparation(size=SIZE)
+
+    def _checks(self) -> Checks:
+        return Checks("a chest X-ray", 100, CHEST)
+
+    def _fitted_checks(self, photos: Sequence[Photo]) -> Checks:
+        return with_layouts(super()._fitted_checks(photos), photos, self.seed)
 
     def _learn(self, training: Training) -> Model:
         return linear_model(training, self.sensitivity, KazeCells(), LbpCells(radii=(1, 2, 4)))
 
     def _as_published(self, training: Training) -> Model:
-        features = KazeStrongest(32, mirrored=True)
-        classifiers = [LogisticRegression(max_iter=1000), LinearSVC(random_state=self.seed, max_iter=10_000)]
-        classifier = classifiers[arguments.choice(self.classifier or "logistic", "classifier", ["logistic", "svm"])]
-        classifier.fit(training.values(features), training.truth)
-        return Model(self.size, features, weights_of(classifier), training.classes)
+        classifiers = {
+            "logistic": LogisticRegression(max_iter=1000),
+            "svm": LinearSVC(random_state=self.seed, max_iter=10_000),
+        }
+        name = self.classifier or "logistic"
+        arguments.choice(name, "classifier", list(classifiers))
+        features = KazeStrongest(_KEYPOINTS, mirrored=True)
+        fitted = classifiers[name].fit(training.values(features), training.truth)
+        return Model(size=SIZE, features=features, decision=weights_of(fitted), classes=training.classes)

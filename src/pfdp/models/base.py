@@ -1,0 +1,211 @@
+"""What every model offers, whether it judges images or patients."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
+
+from pfdp import arguments
+from pfdp.features.finder.finder import Finder
+from pfdp.io.images.reading import Source
+from pfdp.models import file
+from pfdp.models.band import Band
+from pfdp.models.result import Result
+from pfdp.models.views import View
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from pfdp.io.tables.patients import Patient
+
+#: What one result is about.
+Case: TypeAlias = "Source | Patient"
+R = TypeVar("R", bound=Result, covariant=True)
+
+
+class TemplateNumbers(NamedTuple):
+    """What lies behind one finding."""
+
+    name: str
+    matches: int
+    usual: float
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ScreeningModel(ABC, Generic[R]):
+    """A fitted model: all that decides its answers. It is a `Model` of images, or a `PatientModel`.
+
+    Get one from `pfdp.load_model`, or as a fitted recipe's ``model_``. Any number of threads may share it.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        The labels that it can give. Of two, the negative one comes first.
+    about : dict
+        Where the model came from, and how it did when measured. It plays no part in the answer.
+    threshold : float
+        The least score that gives the positive one of two classes.
+    uncertain : Band
+        The scores, between its ``low`` and ``high``, that are too near the threshold to rely on.
+    finder : Finder or None
+        What finds the subject in a photo. Without one, the whole photo is judged.
+
+    Examples
+    --------
+    >>> import pfdp
+    >>> model = pfdp.load_model("throat")
+    >>> isinstance(model, pfdp.ScreeningModel), model.classes
+    (True, ('normal', 'pharyngitis'))
+    """
+
+    #: The heading over the cases' names in a table.
+    case_word: ClassVar[str]
+    #: The kind of result that it gives.
+    _result_type: ClassVar[type[Result]]
+
+    classes: tuple[str, ...]
+    about: dict[str, Any] = field(default_factory=dict)
+    threshold: float = 0.5
+    uncertain: Band = field(default_factory=Band)
+    finder: Finder | None = None
+
+    def __post_init__(self) -> None:
+        arguments.number(self.threshold, "the threshold", 1e-300, 1)
+        if not isinstance(self.about, dict):
+            raise ValueError("'about' must hold names and values")
+
+    def __repr__(self) -> str:
+        return f"<pfdp.{type(self).__name__} for {', '.join(self.classes)}>"
+
+    def _require_classes(self, count: int) -> None:
+        names = {name for name in self.classes if isinstance(name, str)}
+        if not len(names) == len(self.classes) == count:
+            raise ValueError(f"the model needs {count} class names, not {self.classes}")
+
+    def screen(
+        self, sources: Case | Iterable[Case], *, workers: int | None = None, executor: Executor | None = None
+    ) -> list[R]:
+        """Judge images or patients. One that cannot be judged gets a result with a `problem`, and raises nothing.
+
+        Parameters
+        ----------
+        sources : one case, or any iterable of them
+            For a `Model`: paths, folders, bytes, binary files or uint8 arrays.
+            For a `PatientModel`: `Patient` objects, or the path of a table of patients.
+        workers : int, optional
+            The most threads to use. By default, all usable cores.
+        executor : concurrent.futures.Executor, optional
+            Runs the work in place of those threads, such as on other processes.
+
+        Returns
+        -------
+        list of Result
+            One for each image or patient, in their order.
+
+        Raises
+        ------
+        TypeError
+            If a source is of a kind that this model does not judge.
+        TableError
+            If a table of patients cannot be read.
+
+        Examples
+        --------
+        >>> import pfdp
+        >>> from pfdp.cli.synthetic import draw_throat
+        >>> photos = [draw_throat(inflamed=False, seed=0), draw_throat(inflamed=True, seed=0), b"no photo"]
+        >>> [result.label or result.code for result in pfdp.load_model("throat").screen(photos)]
+        ['normal', 'pharyngitis', 'unreadable']
+        """
+        return list(self.iter_screen(sources, workers=workers, executor=executor))
+
+    def iter_screen(
+        self, sources: Case | Iterable[Case], *, workers: int | None = None, executor: Executor | None = None
+    ) -> Iterator[R]:
+        """Judge images or patients as a stream, with memory that does not grow with their number.
+
+        Parameters
+        ----------
+        sources, workers, executor
+            As in `screen`.
+
+        Returns
+        -------
+        iterator of Result
+            In the order of the sources.
+
+        Examples
+        --------
+        >>> import pfdp
+        >>> from pfdp.cli.synthetic import draw_throat
+        >>> frames = (draw_throat(inflamed=True, seed=seed) for seed in range(2))
+        >>> for result in pfdp.load_model("throat").iter_screen(frames):
+        ...     print(result.label)
+        pharyngitis
+        pharyngitis
+        """
+        return self._stream(sources, workers, executor)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model as one file. An earlier file is replaced only once the new one is whole.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write. `pfdp.load_model` opens it whatever its extension.
+
+        Raises
+        ------
+        OSError
+            If the file cannot be written.
+
+        Examples
+        --------
+        >>> import pfdp, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     pfdp.load_model("throat").save(f"{folder}/copy.json")
+        ...     pfdp.load_model(f"{folder}/copy.json").classes
+        ('normal', 'pharyngitis')
+        """
+        file.write(path, self)
+
+    # What follows serves the commands, and is not part of the public interface.
+
+    @abstractmethod
+    def _stream(self, sources: Any, workers: int | None, executor: Executor | None) -> Iterator[R]:
+        """What `iter_screen` gives."""
+
+    @abstractmethod
+    def to_json(self) -> dict[str, Any]:
+        """The content of its file."""
+
+    @abstractmethod
+    def cases_in(self, places: Sequence[str]) -> Callable[[], Iterable[Case]]:
+        """What lists the cases in a command's files, folders or tables, each time that it is called."""
+
+    @property
+    @abstractmethod
+    def columns(self) -> list[str]:
+        """The columns that this model adds to a CSV row."""
+
+    @abstractmethod
+    def cells(self, result: Any) -> list[object]:
+        """A result's values for `columns`."""
+
+    @abstractmethod
+    def views(self, case: Any, result: Any) -> list[View]:
+        """The pictures that go with a case's result. Those that cannot be read again are left out."""
+
+    def template_numbers(self, result: Result) -> list[TemplateNumbers]:
+        """The numbers behind each finding among a result's reasons."""
+        return []
+
+    def result_from_json(self, fields: Mapping[str, Any]) -> Result:
+        """A result from its fields as JSON gives them back, with lists for tuples."""
+        restored: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
+        }
+        return self._result_type(**restored)

@@ -1,0 +1,43 @@
+"""Turns what a user gives to `screen` into one source for each image."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from pfdp.io.images.folders import image_paths
+from pfdp.io.images.reading import Source, name_of
+
+
+def as_several(sources: Any) -> Iterable[Source]:
+    """A path, bytes, a file and an array are iterable too, but each is one source."""
+    if isinstance(sources, np.ndarray):
+        is_one = sources.ndim != 4 and sources.dtype.kind not in "UO"
+    elif isinstance(sources, str | bytes | bytearray | memoryview) or hasattr(sources, "read"):
+        is_one = True
+    else:
+        is_one = not isinstance(sources, Iterable)
+    several: Iterable[Source] = [sources] if is_one else sources
+    return several
+
+
+def is_one_image(sources: Iterable[Source]) -> bool:
+    """Whether that is known without going through them."""
+    if not isinstance(sources, list | tuple) or len(sources) != 1:
+        return False
+    return not (isinstance(sources[0], str | os.PathLike) and os.path.isdir(sources[0]))
+
+
+def with_folders_listed(sources: Iterable[Source]) -> Iterator[Source]:
+    for source in sources:
+        if isinstance(source, str | os.PathLike):
+            yield from image_paths(source)
+        else:
+            yield source
+
+
+def can_be_read_again(source: Source) -> bool:
+    """A pipe cannot, and trying would wait for ever."""
+    path = name_of(source)
+    return path is None or os.path.isfile(path)
