@@ -3,7 +3,7 @@ import pytest
 
 import pfdp
 from pfdp.cli.synthetic import draw_throat
-from pfdp.io.tables.numerals import parse_number
+from pfdp.io.tables import cells
 from pfdp.models.patient.clinical import encode, fitted_columns
 from pfdp.models.patient.frames import FrameChooser
 
@@ -24,13 +24,13 @@ def read(tmp_path):
      ("0,125", "", 0.125), ("\u22122", "", -2), ("N/A", "", None), ("1,234,567", "", 1234567)],
 )  # fmt: skip
 def test_numbers(cell, marks, value):
-    assert parse_number(cell, marks) == value
+    assert cells.number(cell, marks) == value
 
 
 @pytest.mark.parametrize(("cell", "marks"), [("1,234", ""), ("1.234", ".,"), ("38 C", ""), ("1e999", "")])
 def test_unclear_numbers(cell, marks):
     with pytest.raises(ValueError, match=cell):
-        parse_number(cell, marks)
+        cells.number(cell, marks)
 
 
 def test_one_patient_from_several_rows(read):

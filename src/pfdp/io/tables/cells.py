@@ -1,13 +1,14 @@
-"""What the text of a cell means: a blank, yes or no, or a name that may be spelled in several ways."""
+"""What the text of a cell means: a blank, yes or no, a number, or a name that may be spelled in several ways."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 from pfdp import arguments
+from pfdp.io.tables import numerals
 from pfdp.io.tables.table import key
 
 YES = "yes"
@@ -48,19 +49,40 @@ _MARKS = {
 _WHOLE_NUMBER_AS_FLOAT = re.compile(r"^(\d+)[.,]0$")
 
 
-def normalised(cell: str) -> str:
-    """The cell's `key`, with a typeset minus sign as a plain one."""
-    return key(cell).replace("\N{MINUS SIGN}", "-")
-
-
 def meaning(cell: str, kind: ColumnKind = ColumnKind.CATEGORY) -> str | None:
     """A cell as it is compared, with one spelling for yes and one for no. None is a blank."""
-    text = normalised(cell).removesuffix(".")
+    text = numerals.normalised(cell).removesuffix(".")
     if kind in _MARKS and text in _MARKS[kind]:
         return _MARKS[kind][text]
     if text in _BLANKS:
         return None
     return _FLAGS.get(text, text)
+
+
+def number(cell: str, decimal_marks: str = "") -> float | None:
+    """None for a blank, and otherwise as `numerals.parse_number`."""
+    if meaning(cell) is None:
+        return None
+    return numerals.parse_number(cell, decimal_marks)
+
+
+def kind_of(column: Sequence[str]) -> ColumnKind:
+    """A column that is mostly numbers is numbers: the odd cells are then errors."""
+    filled = [key(cell) for cell in column if meaning(cell) is not None]
+    only_ticks = {meaning(cell, ColumnKind.TICKS) for cell in filled} == {YES}
+    if only_ticks and "" in column and "-" not in column:
+        return ColumnKind.TICKS
+    for kind in (ColumnKind.YES_NO, ColumnKind.PLUS_MINUS):
+        if all(meaning(cell, kind) in (YES, NO) for cell in filled):
+            return kind
+
+    numbers = sum(numerals.looks_like_number(cell) for cell in filled)
+    units = Counter(unit for cell in filled if (unit := numerals.unit_of(cell)))
+    with_commonest_unit = max(units.values(), default=0)
+    # Each different unit raises the bar, since "1a", "2b" and "3c" are categories.
+    if numbers + with_commonest_unit > (len(filled) + len(units)) / 2:
+        return ColumnKind.NUMBER
+    return ColumnKind.CATEGORY
 
 
 def plain_number(cell: str) -> str:

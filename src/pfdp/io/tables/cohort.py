@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pfdp.io.images.reading import Source, name_of
 from pfdp.io.tables import cells
 from pfdp.io.tables.cells import ColumnKind
-from pfdp.io.tables.columns import Exclusion, exclusion_of, kind_of
+from pfdp.io.tables.columns import Exclusion, exclusion_of
 from pfdp.io.tables.groups import group_column
 from pfdp.io.tables.labelled import one_name_each, read_labelled
 from pfdp.io.tables.labels import labels_in
@@ -187,7 +187,7 @@ def read_cohort(
     candidates = _candidate_columns(table, label, ignored)
     exclusions = {name: why for name in candidates if (why := exclusion_of(table, name, rows.values()))}
     if kinds is None:
-        kinds = {name: kind_of(table.column(name)) for name in candidates if name not in exclusions}
+        kinds = {name: cells.kind_of(table.column(name)) for name in candidates if name not in exclusions}
     identifier = next((name for name, why in exclusions.items() if why is Exclusion.IDENTIFIER), None)
     rows = rows_by_patient(table, identifier)
 

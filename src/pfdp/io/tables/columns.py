@@ -1,15 +1,14 @@
-"""Tells from a column's cells what kind of clinical data it holds, or why it holds none."""
+"""Tells from a column's cells whether it can be clinical data."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from enum import Enum
 
 import numpy as np
 
 from pfdp.array_types import Array
-from pfdp.io.tables import cells, numerals
-from pfdp.io.tables.cells import NO, YES, ColumnKind
+from pfdp.io.tables import cells
+from pfdp.io.tables.cells import ColumnKind
 from pfdp.io.tables.table import Table, key
 
 #: Each category is an input of the model, and more than this would each have too few patients to learn from.
@@ -54,29 +53,10 @@ class Exclusion(Enum):
     FREE_TEXT = "it is free text"
 
 
-def kind_of(column: Sequence[str]) -> ColumnKind:
-    """A column that is mostly numbers is numbers: the odd cells are then errors."""
-    filled = [key(cell) for cell in column if cells.meaning(cell) is not None]
-    only_ticks = {cells.meaning(cell, ColumnKind.TICKS) for cell in filled} == {YES}
-    if only_ticks and "" in column and "-" not in column:
-        return ColumnKind.TICKS
-    for kind in (ColumnKind.YES_NO, ColumnKind.PLUS_MINUS):
-        if all(cells.meaning(cell, kind) in (YES, NO) for cell in filled):
-            return kind
-
-    numbers = sum(numerals.looks_like_number(cell) for cell in filled)
-    units = Counter(unit for cell in filled if (unit := numerals.unit_of(cell)))
-    with_commonest_unit = max(units.values(), default=0)
-    # Each different unit raises the bar, since "1a", "2b" and "3c" are categories.
-    if numbers + with_commonest_unit > (len(filled) + len(units)) / 2:
-        return ColumnKind.NUMBER
-    return ColumnKind.CATEGORY
-
-
 def exclusion_of(table: Table, name: str, patients: Collection[list[int]]) -> Exclusion | None:
     """None for a column that can be clinical data. `patients` holds the rows of each."""
     texts = table.column(name)
-    kind = kind_of(texts)
+    kind = cells.kind_of(texts)
     meanings = [cells.meaning(text, kind) for text in texts]
     filled_rows = [[row for row in rows if meanings[row] is not None] for rows in patients]
     if _changes_with_the_frame(meanings, filled_rows):

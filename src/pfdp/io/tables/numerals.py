@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pfdp.io.tables import cells
+from pfdp.io.tables.table import key
 
 #: No measurement is larger, and the sums of squares that are made in fitting stay far from overflow.
 _LARGEST = 1e15
@@ -29,14 +29,17 @@ class AmbiguousNumberError(ValueError):
     """A number whose mark could be a decimal or a thousands mark."""
 
 
-def parse_number(cell: str, decimal_marks: str = "") -> float | None:
-    """None for a blank. `decimal_marks` are those that the cell's column may use.
+def normalised(cell: str) -> str:
+    """The cell's `key`, with a typeset minus sign as a plain one."""
+    return key(cell).replace("\N{MINUS SIGN}", "-")
+
+
+def parse_number(cell: str, decimal_marks: str = "") -> float:
+    """`decimal_marks` are those that the cell's column may use.
 
     Raises `AmbiguousNumberError` if the cell can be read in two ways, and `ValueError` if it is no number.
     """
-    if cells.meaning(cell) is None:
-        return None
-    text = cells.normalised(cell)
+    text = normalised(cell)
     if either_way := _EITHER_WAY.fullmatch(text):
         mark = either_way["mark"]
         if mark != _decimal_mark(cell, mark, decimal_marks):

@@ -191,7 +191,7 @@ def _values(table: Table, column: str, kind: ColumnKind, strict: bool) -> list[f
     values: list[float | str | None] = []
     for row, text in enumerate(texts):
         try:
-            values.append(numerals.parse_number(text, decimal_marks))
+            values.append(cells.number(text, decimal_marks))
         except ValueError as error:
             # An ambiguous number cannot be left as text: without its column, it might later be read the wrong way.
             if strict or isinstance(error, numerals.AmbiguousNumberError):

@@ -11,7 +11,7 @@ import numpy as np
 from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.errors import Unusable
-from pfdp.io.tables import cells, numerals
+from pfdp.io.tables import cells
 from pfdp.io.tables.cells import ColumnKind
 from pfdp.io.tables.patients import Patient
 from pfdp.io.tables.table import key
@@ -84,7 +84,7 @@ class Column:
 
     def _number(self, text: str) -> float:
         try:
-            return numerals.parse_number(text) or 0.0
+            return cells.number(text) or 0.0
         except ValueError as error:
             raise Unusable(f"in column {self.name!r}, {error}", "bad_data") from None
 
