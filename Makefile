@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 CORE := src/pfdp/_core.pyx $(wildcard src/pfdp/core/*/*)
 # As in pyproject.toml, which keeps them out of `make test`.
-DEEP_TESTS := tests/recipes/influenza/test_classifier.py tests/recipes/tongue/test_paper.py
+DEEP_TESTS := tests/recipes/influenza tests/recipes/tongue tests/learn/test_backbone.py tests/test_reference.py
 # Tools start each other by name: cython-lint runs pycodestyle.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
@@ -15,9 +15,10 @@ demo: $(READY)
 test: .venv/dev
 	$(BIN)/pytest
 
-# What needs PyTorch. It downloads two small networks.
+# What needs PyTorch, which downloads two small networks; and the examples in the docstrings, some of which need it too.
 test-deep: .venv/deep
 	$(BIN)/pytest $(DEEP_TESTS)
+	$(BIN)/pytest --doctest-modules src/pfdp
 
 # Installs the wheel and the git URL into clean environments, and screens photos there.
 test-packages: .venv/dev

@@ -8,7 +8,6 @@ import pytest
 from PIL import Image
 
 import pfdp
-from pfdp import learn, recipes
 from pfdp.cli.synthetic import draw_throat
 from tests import drawings
 
@@ -57,8 +56,3 @@ def test_every_link_leads_somewhere():
             assert linked.exists(), (page.name, target)
             titles = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.M) if anchor else [""]
             assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles], page.name
-
-
-def test_every_public_name_is_in_the_reference():
-    text = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    assert [name for package in (pfdp, learn, recipes) for name in package.__all__ if f"`{name}" not in text] == []

@@ -1,4 +1,5 @@
 import io
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from PIL import Image
 from sklearn.model_selection import KFold, cross_val_score
 
 import pfdp
+from pfdp.io.images.reading import read_photo
 from pfdp.io.tables.labelled import Labelled
 from pfdp.learn import evaluate, near_copy_groups
 from pfdp.recipes import ThroatClassifier
@@ -23,15 +25,24 @@ def with_copies(image):
     return [image, file.getvalue(), image[12:, :236], image[:240, 20:][:, ::-1]]
 
 
-def test_random_labels_on_near_copies_score_at_chance():
+def test_near_copies_never_lie_on_both_sides_of_a_fold():
     images = [copy for seed in range(40) for copy in with_copies(flesh(seed))]
     labels = np.random.default_rng(0).permutation(["normal", "ill"] * 20).repeat(4).tolist()
-    recipe = ThroatClassifier(copies=2, finder=False)
-    summary = evaluate(recipe, Labelled(images, labels), repeats=1).summary
+    original_of = {read_photo(image, 256).pixels.tobytes(): index // 4 for index, image in enumerate(images)}
+    fitted_on = []
+
+    class Watched(ThroatClassifier):
+        def _learn(self, training):
+            fitted_on.append(Counter(original_of[photo.pixels.tobytes()] for photo in training.photos))
+            return super()._learn(training)
+
+    summary = evaluate(Watched(copies=2, finder=False), Labelled(images, labels), folds=3, repeats=1).summary
     assert summary["groups"] == 40
-    assert summary["auroc"] < 0.68
+    assert [set(copies.values()) for copies in fitted_on] == [{4}] * 3
+    assert sum(fitted_on, Counter()) == dict.fromkeys(range(40), 8)  # each is left out of just one fold
     split = KFold(3, shuffle=True, random_state=0)
-    assert cross_val_score(recipe, images, labels, cv=split, scoring="roc_auc").mean() > 0.8  # what a leak looks like
+    leaky = cross_val_score(ThroatClassifier(copies=2, finder=False), images, labels, cv=split, scoring="roc_auc")
+    assert leaky.mean() > max(summary["auroc"] + 0.1, 0.8)  # on labels that are random
 
 
 def test_groups_and_copies_are_joined():

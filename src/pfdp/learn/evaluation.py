@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from pfdp import arguments
 from pfdp.array_types import Array
-from pfdp.io.tables.labelled import ordered_classes
+from pfdp.io.tables.labels import ordered_classes
 from pfdp.learn.baselines import baselines
 from pfdp.learn.data_sets import Data, DataSet, read_for_model
 from pfdp.learn.folds import Progress, out_of_fold, required_folds

@@ -13,6 +13,7 @@ from pfdp.features.checks import Checks
 from pfdp.features.prepare import Preparation
 from pfdp.io.images.photo import Photo, Sighting
 from pfdp.io.images.reading import Source
+from pfdp.io.tables.labels import ordered_classes
 from pfdp.learn.data_sets import Data, ImageSet, as_labelled
 from pfdp.learn.inputs import attempts, image_list, require_subjects
 from pfdp.learn.recipe import Recipe
@@ -53,6 +54,7 @@ class ImageRecipe(Recipe[Model]):
     def read(self, data: Data, label: str, workers: int | None) -> ImageSet:
         """The data as this recipe fits on it."""
         labelled = as_labelled(data, label)
+        ordered_classes(labelled.labels, self.positive)  # unclear classes are told before the long work
         read = attempts(self._example, labelled.images, workers)
         self._require_subjects([outcome for outcome in read if isinstance(outcome, Example)])
         for row, outcome in enumerate(read):

@@ -90,7 +90,7 @@ def _try_penalty(training: Training, values: Array, targets: Array, penalty: flo
     weights = balance(truth)
     spread = scores.std() or 1
     softmax = LogisticRegression(max_iter=1000).fit(scores / spread, truth, weights)
-    if scores.shape[1] == 2 and softmax.coef_[0, 1] <= 0:  # no signal, which must not turn the scores round
+    if len(training.classes) == 2 and softmax.coef_[0, 1] <= 0:  # no signal, which must not turn the scores round
         softmax.coef_[0] = (-0.01, 0.01)
         softmax.intercept_[0] = 0
     probabilities = softmax.predict_proba(scores / spread)

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.io.tables.cohort import Cohort
-from pfdp.io.tables.labelled import NEGATIVE, ordered_classes
+from pfdp.io.tables.labels import NEGATIVE, ordered_classes
 from pfdp.io.tables.table import key
 from pfdp.learn.data_sets import Data, DataSet
 from pfdp.learn.threads import limited_to
@@ -306,7 +306,8 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
     def _forget(self) -> None:
         """So that a fit that fails does not leave an earlier one's model to answer."""
         for name in ("model_", "classes_", "problems_"):
-            vars(self).pop(name, None)
+            if hasattr(self, name):
+                delattr(self, name)
 
 
 def _check_labels(cases: int, labels: Array, groups: Array | None) -> None:

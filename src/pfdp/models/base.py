@@ -179,6 +179,10 @@ class ScreeningModel(ABC, Generic[R]):
         """What `iter_screen` gives."""
 
     @abstractmethod
+    def try_out(self) -> None:
+        """Run every part once, so that parts which do not fit together fail now."""
+
+    @abstractmethod
     def to_json(self) -> dict[str, Any]:
         """The content of its file."""
 

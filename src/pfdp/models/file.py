@@ -15,6 +15,8 @@ from pfdp.models.migration import migrated
 
 FORMAT = "pfdp-model"
 VERSION = 2
+#: The "kind" of a model of patients. A model of images has none.
+PATIENTS = "patients"
 #: Far above any model that pfdp fits, so that a wrong file is refused quickly.
 MAX_JSON_BYTES = 16 * 2**20
 MAX_ARCHIVE_BYTES = 8 * 2**30

@@ -197,6 +197,13 @@ def test_a_table_lists_the_images_and_is_never_replaced(command, tmp_path):
     assert "would replace" in command("screen", "photos/labels.csv", "--out", "photos/labels.csv", status=2).stderr
 
 
+def test_a_table_may_name_a_folder_and_a_bad_mask_names_its_image(command, tmp_path):
+    (tmp_path / "t.csv").write_text("path,mask\nphotos,\nphotos/clear.png,gone.png\n")
+    lines = command("screen", "t.csv", *RULE, status=1).stdout.splitlines()
+    assert [line.split()[0] for line in lines[1:]] == ["pharyngitis", "normal", "problem"]
+    assert "photos/clear.png: its mask cannot be used: gone.png: no such file" in lines[3]
+
+
 def test_the_report_shows_marks_and_escapes_names(command, tmp_path):
     (tmp_path / "photos/a/spot.png").rename(tmp_path / "photos/<script>&.png")
     (tmp_path / "photos/<b>.jpg").write_bytes(b"")

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 import timm
 import torch
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import cross_val_score
 
 import pfdp
 from pfdp.cli.synthetic import SPOT, draw_throat
@@ -177,10 +179,33 @@ def test_the_command_fits_a_table_alone(command, tmp_path):  # noqa: F811
 def test_the_papers_networks_export(tmp_path):
     """SE-ResNeXt-50 from a local file, with weights that were never trained."""
     torch.save(timm.create_model("seresnext50_32x4d").state_dict(), tmp_path / "weights.pth")
-    trainer = InfluenzaClassifier(paper=True, weights=tmp_path / "weights.pth", epochs=1)._photographer(2).trainer
+    trainer = InfluenzaClassifier(paper=True, weights=tmp_path / "weights.pth", epochs=1)._photo_learner(2).trainer
     views = [draw_throat(seed % 2, seed) for seed in range(3)]
     fitted = member(
         trainer.fit(Examples([views[:2], views[2:]], np.zeros((2, 0), "f4"), np.arange(2)), trainer.sizes[0])
     )
     assert (trainer.backbone.width, len(trainer.sizes)) == (2048, 2)
     assert Network(fitted.graph)(np.float32(views)) == pytest.approx(fitted(np.float32(views)), abs=1e-4)
+
+
+def test_it_is_a_scikit_learn_classifier_like_the_others(tmp_path):
+    random = np.random.default_rng(0)
+    labels = ["no", "flu"] * 30  # the positive class sorts first
+    patients = [
+        pfdp.Patient(
+            clinical={"temperature": 37 + 2 * (label == "flu") + random.normal(0, 0.3), "cough": index % 3 == 0}
+        )
+        for index, label in enumerate(labels)
+    ]
+    recipe = InfluenzaClassifier(inner_folds=2)
+    with pytest.raises(NotFittedError):
+        recipe.save(tmp_path / "m.pfdp")
+    assert cross_val_score(recipe, patients, labels, cv=2, scoring="roc_auc").min() > 0.95
+    recipe.fit(patients, labels)
+    assert recipe.model_.kinds == {"temperature": "number", "cough": "yes/no"}
+    assert recipe.predict(patients[:2]).tolist() == labels[:2]
+    assert recipe.predict_proba(patients[:2])[1, 0] == recipe.model_.screen(patients[1])[0].score
+    with pytest.raises(pfdp.Unusable, match="patient 0: the column 'temperature' is missing"):
+        recipe.predict([pfdp.Patient()])
+    with pytest.raises(TypeError, match="use fit_data"):
+        recipe.fit("visits.csv", labels)

@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING
 
 from pfdp.cli.reports.page import Card, Tone, write_page
 from pfdp.cli.reports.pictures import picture_of
-from pfdp.io.tables.labelled import NEGATIVE
+from pfdp.io.tables.labels import NEGATIVE
 from pfdp.recipes.influenza.explanation import heat_maps_for
 from pfdp.runtime import pool
 

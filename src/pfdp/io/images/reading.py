@@ -198,8 +198,11 @@ def _read_again(photo: Photo, rendering: Rendering) -> Photo:
 def _read_masked(source: Masked, rendering: Rendering) -> Photo:
     photo = _read(source.image, rendering)
     mask = masks.as_picture(source.mask) if isinstance(source.mask, np.ndarray) else source.mask
-    drawing = read_photo(mask, stretch=True).pixels
-    masks.require_fit(drawing, photo.original, name_of(source.mask) or "the mask")
+    try:
+        drawing = read_photo(mask, stretch=True).pixels
+        masks.require_fit(drawing, photo.original, name_of(source.mask) or "the mask")
+    except ImageError as error:  # like every other, it starts with the image's name
+        raise ImageError(f"{name_of(source) or 'the image'}: its mask cannot be used: {error}") from error
     inside = masks.region_in(drawing)
     return replace(photo, mask=masks.resized(inside, photo.pixels.shape[:2], rendering.resampler))
 

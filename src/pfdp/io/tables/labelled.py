@@ -9,13 +9,11 @@ from pathlib import Path
 
 from pfdp.io.images.reading import Masked, Source, is_one_source, name_of
 from pfdp.io.tables.cells import spelled_alike
-from pfdp.io.tables.class_folders import ClassFolder, table_inside
+from pfdp.io.tables.class_folders import ClassFolder
 from pfdp.io.tables.groups import groups_in
-from pfdp.io.tables.labels import NEGATIVE, labels_in, ordered_classes
+from pfdp.io.tables.labels import labels_in
 from pfdp.io.tables.listed import listed_images
 from pfdp.io.tables.table import GROUP, LABEL, PATH, read_table
-
-__all__ = ["NEGATIVE", "Labelled", "one_name_each", "ordered_classes", "read_labelled", "table_inside"]
 
 
 @dataclass(frozen=True, init=False)

@@ -29,13 +29,15 @@ _RATE = 3e-3
 #: The rate rises over this share of the fit, and then falls to nothing.
 _WARM_UP = 0.05
 #: These were chosen by cross-validation on throats, in `benchmarks/accuracy/finder.py`.
-_SETTINGS = {"certain": 1.0, "size_cost": 2.25, "turn_cost": 0.5}
+_CERTAIN = 1.0
+_SIZE_COST = 2.25
+_TURN_COST = 0.5
 #: While the network learns, small windows are held back less, so that it meets more of their mistakes.
-_WHILE_FITTING = {**_SETTINGS, "size_cost": 1.5, "threshold": 0}
+_SIZE_COST_WHILE_FITTING = 1.5
 #: The threshold lets this share of new scenes without a subject pass. Unseen real look-alikes pass a little more often.
 _FALSE_SHARE = 0.005
 _SCENES_FOR_THRESHOLD = 4000
-#: Where the other pictures are all easy, they say nothing of harder ones, and must not take the threshold down with them.
+#: Other pictures that are all easy say nothing of harder ones, and must not take the threshold down with them.
 _LEAST_THRESHOLD = -1
 
 
@@ -105,7 +107,7 @@ def fit_finder(
     with limited_to(threads):
         studio = Studio(subject_scenes, other_scenes, seed, threads)
         templates = fit_templates(studio, min(effort, 1))
-        finder = replace(_fit_network(studio, templates, effort, np.random.default_rng(seed)), **_SETTINGS)
+        finder = replace(_fit_network(studio, templates, effort, np.random.default_rng(seed)), size_cost=_SIZE_COST)
         threshold = _threshold(finder, Studio(subject_scenes, other_scenes, seed + 1, threads), min(effort, 1))
     return replace(finder, threshold=threshold, certain=max(finder.certain, threshold))
 
@@ -132,7 +134,14 @@ def _read_subject(image: Source, box: Sequence[int] | None) -> Scene:
 
 def _fit_network(studio: Studio, templates: SlidingTemplates, effort: float, random: np.random.Generator) -> Finder:
     network = Network(random)
-    finder = Finder(templates, network.rounded(), **_WHILE_FITTING)
+    finder = Finder(
+        templates,
+        network.rounded(),
+        threshold=0,
+        certain=_CERTAIN,
+        size_cost=_SIZE_COST_WHILE_FITTING,
+        turn_cost=_TURN_COST,
+    )
     rounds = max(round(_ROUNDS * effort), 4)
     scenes = round(_SCENES_A_ROUND * _ROUNDS * effort / rounds)
     for done in range(rounds):
@@ -143,7 +152,7 @@ def _fit_network(studio: Studio, templates: SlidingTemplates, effort: float, ran
         for step, batch in enumerate(batches, 1):
             progress = (done + step / len(batches)) / rounds
             network.learn(cells[batch], wanted[batch], _RATE * min(progress / _WARM_UP, 1 - progress))
-        finder = Finder(templates, network.rounded(), **_WHILE_FITTING)
+        finder = replace(finder, layers=network.rounded())
         if done % 4 == 1:
             studio.favour_mistakes(finder)
     return finder

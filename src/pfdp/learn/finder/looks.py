@@ -19,7 +19,7 @@ def clouds(palette: Array, random: np.random.Generator) -> Array:
     knots = int(random.integers(3, 20))
     light = random.uniform(0.1, 0.4) * _smooth_noise(palette.shape, knots, random)[..., None]
     colour = random.uniform(0, 0.5) ** 2 * _smooth_noise(palette.shape, knots, random, 3)
-    return cv2.convertScaleAbs(np.float32(cv2.mean(palette)[:3]) * (1 + light + colour))
+    return cv2.convertScaleAbs(np.array(cv2.mean(palette)[:3], np.float32) * (1 + light + colour))
 
 
 def mixed(pixels: Array, partner: Array, random: np.random.Generator) -> Array:

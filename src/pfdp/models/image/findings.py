@@ -21,7 +21,17 @@ _TIMES = (
     "nine times",
     "ten times",
 )
-_SHARES = ("half", "a third", "a quarter", "a fifth", "a sixth", "a seventh", "an eighth", "a ninth", "a tenth")
+_SHARES = (
+    "half",
+    "a third of",
+    "a quarter of",
+    "a fifth of",
+    "a sixth of",
+    "a seventh of",
+    "an eighth of",
+    "a ninth of",
+    "a tenth of",
+)
 #: A smaller factor between two areas is not worth a reader's attention.
 _ABOUT_THE_SAME = 1.15
 
@@ -60,4 +70,4 @@ def _beside_the_usual(ratio: float) -> str:
     if round(factor) > 10:
         return "over ten times" if more else "under a tenth of"
     index = round(factor) - 2
-    return _TIMES[index] if more else f"{_SHARES[index]} of"
+    return _TIMES[index] if more else _SHARES[index]

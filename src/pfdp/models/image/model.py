@@ -21,13 +21,13 @@ from pfdp.io.images.photo import Photo, Sighting
 from pfdp.io.images.portable import portable
 from pfdp.io.images.reading import Source, name_of, read_photo
 from pfdp.io.images.render import Resampler
-from pfdp.io.tables.places import images_in
+from pfdp.io.tables.places import images_in, with_folders_listed
 from pfdp.kernels.contrast import MIN_SIDE
 from pfdp.models.base import ScreeningModel, TemplateNumbers
 from pfdp.models.image.decisions import CoreDecision, Decision
 from pfdp.models.image.findings import findings
 from pfdp.models.image.one_call import OneCall
-from pfdp.models.image.sources import as_several, can_be_read_again, is_one_image, with_folders_listed
+from pfdp.models.image.sources import as_several, can_be_read_again, is_one_image
 from pfdp.models.result import Reason, Result, refused
 from pfdp.models.views import SIDE, View, overview, plain_views, view_of
 from pfdp.runtime import pool

@@ -1,12 +1,11 @@
 """Turns what a user gives to `screen` into one source for each image."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from pfdp.io.images.folders import image_paths
 from pfdp.io.images.reading import Source, name_of
 
 
@@ -27,14 +26,6 @@ def is_one_image(sources: Iterable[Source]) -> bool:
     if not isinstance(sources, list | tuple) or len(sources) != 1:
         return False
     return not (isinstance(sources[0], str | os.PathLike) and os.path.isdir(sources[0]))
-
-
-def with_folders_listed(sources: Iterable[Source]) -> Iterator[Source]:
-    for source in sources:
-        if isinstance(source, str | os.PathLike):
-            yield from image_paths(source)
-        else:
-            yield source
 
 
 def can_be_read_again(source: Source) -> bool:

@@ -20,6 +20,7 @@ from pfdp.io.images.reading import name_of
 from pfdp.io.tables.patients import Patient, read_patients
 from pfdp.io.tables.table import is_table, key
 from pfdp.models.base import ScreeningModel
+from pfdp.models.file import PATIENTS
 from pfdp.models.patient.clinical import Column, encode, owners
 from pfdp.models.patient.ensemble import IMAGES, Stack
 from pfdp.models.patient.frames import SIZE, FrameChooser
@@ -32,8 +33,6 @@ from pfdp.runtime.remote import stream_on
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-#: The value of "kind" in its file.
-KIND = "patients"
 _MOST_FOLDS = 100
 #: A column that moves the score by less would not change its two printed digits.
 _LEAST_PUSH = 0.005
@@ -69,7 +68,7 @@ class PatientModel(ScreeningModel[PatientResult]):
     ('patient 7', 'yes')
     """
 
-    kind: ClassVar = KIND
+    kind: ClassVar = PATIENTS
     case_word: ClassVar = "patient"
     _result_type: ClassVar = PatientResult
 

@@ -12,7 +12,7 @@ from pfdp.features.base import Features
 from pfdp.features.checks import CLOSE_UP, Checks
 from pfdp.features.prepare import Preparation
 from pfdp.features.segmentation.regions import PlaneStatistics, RegionStatistics, ZoneColours
-from pfdp.io.tables.labelled import NEGATIVE
+from pfdp.io.tables.labels import NEGATIVE
 from pfdp.io.tables.table import key
 from pfdp.learn.image_recipe import ImageRecipe
 from pfdp.learn.linear import linear_model
