@@ -2,8 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 CORE := src/pfdp/_core.pyx $(wildcard src/pfdp/core/*/*)
-# As in pyproject.toml, which keeps them out of `make test`.
-DEEP_TESTS := tests/recipes/influenza tests/recipes/tongue tests/learn/test_backbone.py tests/test_reference.py
+# pyproject.toml keeps all but the first out of `make test`.
+DEEP_TESTS := tests/cli/test_recipe_commands.py tests/recipes/influenza tests/recipes/tongue tests/learn/test_backbone.py tests/test_reference.py
 # Tools start each other by name: cython-lint runs pycodestyle.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
@@ -74,10 +74,10 @@ $(READY): pyproject.toml CMakeLists.txt $(CORE)
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/dev .venv/bench: $(READY)
+.venv/dev .venv/bench: pyproject.toml | $(READY)
 	$(BIN)/python -m pip install --quiet --group $(@F) --editable ".[learn]"
 	touch $@
 
-.venv/deep: .venv/dev
+.venv/deep: pyproject.toml | .venv/dev
 	$(BIN)/python -m pip install --quiet --editable ".[deep]"
 	touch $@

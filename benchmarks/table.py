@@ -19,6 +19,7 @@ SECTIONS = {
     "screen": "From a photo to a verdict",
     "interfaces": "Models, estimators and commands",
 }
+KERNEL_SECTIONS = [section for section in SECTIONS if section not in ("screen", "interfaces")]
 HEADLINES = {
     "`throat`: a 1080p frame of a mouth": "A 1080p photo to a verdict, finding included",
     "`resize`, 1080p": "`resize`, from 1080p to 256x256",
@@ -92,7 +93,7 @@ def main(folder):
         print(text)
         return
     rewrite("docs/benchmarks.md", "table", text)
-    kernels = {work.name: work for section in list(SECTIONS)[:6] for work in sections[section] if work.ratio}
+    kernels = {work.name: work for section in KERNEL_SECTIONS for work in sections[section] if work.ratio}
     chart(kernels.values())
     kernels |= {work.name: work for work in sections["screen"]}
     rows = [

@@ -66,6 +66,8 @@ def test_the_help_needs_no_extra(words):
 
 @pytest.mark.parametrize("entry", recipes().values(), ids=recipes())
 def test_every_option_is_a_keyword_of_the_classifier(entry):
+    if entry.extra == "deep":
+        pytest.importorskip("catboost")
     keywords = getattr(pfdp.recipes, entry.classifier)().get_params()
     options = {parameter.name for parameter in fit.by_recipe[entry.name].params} - {"data", "out", "label"}
     assert options <= set(keywords)

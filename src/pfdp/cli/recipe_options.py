@@ -61,7 +61,7 @@ def _click_option(option: Option) -> options.Decorator:
         settings = {"type": click.Choice(option.choices, case_sensitive=False)}
         metavar = metavar or f"[{'|'.join(option.choices)}]"  # click would show them in lower case
     elif option.limits:
-        settings = {"type": click.FloatRange(*option.limits)}
+        settings = {"type": (click.IntRange if option.type is int else click.FloatRange)(*option.limits)}
     else:
         settings = {"type": option.type}
     return click.option(flags, option.name, metavar=metavar, help=option.help, **settings)

@@ -135,11 +135,11 @@ CHEST = {"brightness": 40, "white": 0.3, "tint": 0.3, "focus": 0.14, "contrast":
 #: Segmentation, not these, decides whether a close-up shows its subject.
 CLOSE_UP = {"brightness": 50, "white": 0.3, "colour": 0.1, "clipped": 0.7, "focus": 0.13, "contrast": 0.07}
 _LIGHT_AND_FOCUS = {"white": 0.2, "colour": 0.1, "clipped": 0.7, "focus": 0.16, "contrast": 0.11, "grain": 0.75}
-#: For a throat that a finder has cut out.
+#: For a throat that a finder has cut out. Below this contrast, haze makes an inflamed throat read as normal.
 THROAT = Checks(
     "a throat",
     80,
-    {"brightness": 55, **_LIGHT_AND_FOCUS, "glare": 0.015},
+    {"brightness": 55, **_LIGHT_AND_FOCUS, "contrast": 0.15, "glare": 0.015},
     advice="open wide, lower the tongue to show the back of the throat, and move closer",
 )
 #: Without a finder, colour and texture must tell a throat from other things.

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
+import numpy as np
+
 from pfdp.array_types import Array
-from pfdp.errors import ImageError
+from pfdp.errors import ImageError, Unusable
 from pfdp.features.base import Features
 from pfdp.features.checks import Checks
 from pfdp.features.prepare import Preparation
@@ -19,7 +21,7 @@ from pfdp.learn.inputs import attempts, image_list, require_subjects
 from pfdp.learn.recipe import Recipe
 from pfdp.learn.training import Example, Training
 from pfdp.models.image.model import Model
-from pfdp.models.result import Result
+from pfdp.models.result import Result, refused
 from pfdp.runtime import pool
 
 
@@ -58,8 +60,8 @@ class ImageRecipe(Recipe[Model]):
         read = attempts(self._example, labelled.images, workers)
         self._require_subjects([outcome for outcome in read if isinstance(outcome, Example)])
         for row, outcome in enumerate(read):
-            if isinstance(outcome, Example) and outcome.photo.sighting is Sighting.NOT_SEEN:
-                read[row] = self._checks().problem(outcome.photo) or outcome
+            if isinstance(outcome, Example):
+                read[row] = self._unseen(outcome) or outcome
         return ImageSet(labelled, read, workers)
 
     def _cases(self, X: Any) -> list[Source]:
@@ -82,11 +84,31 @@ class ImageRecipe(Recipe[Model]):
     ) -> tuple[Model, list[Result]]:
         examples = list(pool.stream(self._example, cases, threads))
         self._require_subjects(examples)
+        problems = {row: problem for row, example in enumerate(examples) if (problem := self._unseen(example))}
+        rows = [row for row in range(len(examples)) if row not in problems]
+        for place, name in enumerate(classes):
+            if place not in truth[rows]:
+                raise ValueError(f"no image of class {name!r} shows {self._checks().subject}")
         training = Training(
-            examples=examples, truth=truth, classes=classes, given_groups=groups, seed=self.seed, threads=threads
+            examples=[examples[row] for row in rows],
+            truth=truth[rows],
+            classes=classes,
+            given_groups=None if groups is None else groups[rows],
+            seed=self.seed,
+            threads=threads,
         )
         model = self._as_published(training) if self.paper else self._learn(training)
-        return replace(model, checks=self._fitted_checks(training.photos), finder=self._preparation().finder), []
+        model = replace(
+            model,
+            about={"fitted on": dict(zip(classes, np.bincount(training.truth).tolist(), strict=True)), **model.about},
+            checks=self._fitted_checks(training.photos),
+            finder=self._preparation().finder,
+        )
+        return model, [refused(examples[row].photo.name, problem) for row, problem in problems.items()]
+
+    def _unseen(self, example: Example) -> Unusable | None:
+        """The problem of a photo in which the finder saw no subject."""
+        return self._checks().problem(example.photo) if example.photo.sighting is Sighting.NOT_SEEN else None
 
     def _judge(self, cases: Sequence[Source]) -> list[Result]:
         model = self.model_

@@ -66,7 +66,7 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
     problems_: list[Result]
 
     def fit(self, X: Iterable[Case] | Cohort, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
-        """Fit on cases that are at hand.
+        """Fit on cases that are at hand. Those that show no subject are left out, and listed in `problems_`.
 
         Parameters
         ----------
@@ -115,8 +115,7 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
             model, problems = self._fit_model(cases, truth, classes, patients, threads)
 
         title = f"{self.name}, as published" if self.paper else self.name
-        sizes = dict(zip(classes, np.bincount(truth).tolist(), strict=True))
-        self.model_ = replace(model, about={"recipe": title, "fitted on": sizes, **model.about})
+        self.model_ = replace(model, about={"recipe": title, **model.about})
         self.classes_ = sorted_labels
         self.problems_ = problems
         return self
@@ -277,7 +276,10 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
     def _fit_model(
         self, cases: Any, truth: Array, classes: tuple[str, ...], groups: Array | None, threads: int
     ) -> tuple[M, list[Result]]:
-        """The model, and the cases that it left out. `truth` holds each case's place in `classes`."""
+        """The model, with "fitted on" in its `about`, and the cases left out.
+
+        `truth` holds each case's place in `classes`.
+        """
         raise NotImplementedError
 
     def _judge(self, cases: Any) -> Sequence[Result]:

@@ -25,7 +25,7 @@ class Option:
     type: type = str
     #: The values that it may take, if they are few. Their letter case is free on the command line.
     choices: Sequence[str] = ()
-    #: The least and the greatest value of a `float`.
+    #: The least and the greatest value of a number.
     limits: tuple[float, float] | None = None
     #: What stands for the value in the help.
     metavar: str | None = None

@@ -51,7 +51,11 @@ def test_the_network_matches_the_twin(build):
     """A close-up that is certain gets one look, with its mirror image."""
     image = pfdp.resize(draw_throat(False, 1), 48)
     expected = np.mean([twin.network(FINDER.layers, whole(one, 12))[0] for one in (image, image[:, ::-1])])
-    assert replace(FINDER, certain=-100, size_cost=0).best_window(image).score == pytest.approx(expected, abs=0.02)
+    last = FINDER.layers[-1]
+    score_only = np.int8([1, 0, 0, 0, 0])  # a box that stays on the whole photo
+    still = replace(last, weights=last.weights * score_only, biases=last.biases * score_only)
+    finder = replace(FINDER, layers=(*FINDER.layers[:-1], still), certain=-100, size_cost=0)
+    assert finder.best_window(image).score == pytest.approx(expected, abs=0.02)
 
 
 def test_the_sliding_templates_match_the_twin(build):

@@ -1,6 +1,7 @@
 """Photos as people take them, through the bundled model."""
 
 import io
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -104,6 +105,26 @@ def test_reasons_are_in_a_clinicians_words():
         reason.startswith("pale patches on the tonsils, ") and reason.endswith(" times the usual area")
         for reason in MODEL.judge(draw_throat(True, 0)).reasons
     )
+
+
+def test_reasons_agree_with_the_verdict_and_with_every_count(data):
+    by_finding = {probe.name: probe.finding for probe in MODEL.features.probes}
+    results = [result for result in MODEL.screen([data / "throat", data / "mouths"]) if result.label]
+    for result in results:
+        seen = {by_finding[name] for name, count in result.counts.items() if count}
+        for reason in result.reasons:
+            assert reason.removeprefix("no ") not in seen or "a normal look" in reason
+            if result.label == "normal":
+                assert not re.search("times the|twice the|less of", reason), result.path
+            else:
+                assert not re.search("^(no|few|a normal) ", reason), result.path
+
+
+def test_a_fit_leaves_out_what_shows_no_throat(throats):
+    images, labels = [*throats[0][:6], np.zeros((99, 99, 3), np.uint8)], [*throats[1][:6], "normal"]
+    fitted = ThroatClassifier(copies=1).fit(images, labels, range(7))
+    assert fitted.model_.about["fitted on"] == {"normal": 3, "pharyngitis": 3}
+    assert [result.code for result in fitted.problems_] == ["too_dark"]
 
 
 def test_fitting_on_other_things_names_the_way_without_the_finder():

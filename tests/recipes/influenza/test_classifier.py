@@ -48,7 +48,7 @@ def test_pooling_ignores_padding_and_order(pooling, expected):
 def test_the_saved_model_agrees_with_the_fitted_one(fitted):
     model, saved, table = fitted
     views = [draw_throat(seed % 2, seed) for seed in range(900, 905)]
-    patients = [*model.patients(table)[:8], pfdp.Patient(views, CLINICAL), pfdp.Patient(views[::-1], CLINICAL)]
+    patients = [*model.cases_in([table])()[:8], pfdp.Patient(views, CLINICAL), pfdp.Patient(views[::-1], CLINICAL)]
     results = saved.screen(patients)
     for ours, theirs in zip(results, model.screen(patients), strict=True):
         assert [ours.score, *ours.components.values()] == pytest.approx(
@@ -138,7 +138,8 @@ def test_quality_labels_teach_the_choice_of_frames(tmp_path):
         pfdp.Patient([image[::-1], image], quality=[False, True])
         for image in (draw_throat(n % 2, n) for n in range(24))
     ]
-    chooser = InfluenzaClassifier(inner_folds=2, epochs=1).fit(pfdp.Cohort(patients, ["no", "yes"] * 12)).model_.chooser
+    recipe = InfluenzaClassifier(inner_folds=2, epochs=1, finder=False)  # a finder would turn them upright
+    chooser = recipe.fit(pfdp.Cohort(patients, ["no", "yes"] * 12)).model_.chooser
     new = draw_throat(True, 99)
     assert [photo.pixels is new for photo in chooser([new[::-1], new])] == [True]
     with pytest.raises(pfdp.Unusable, match="labelled bad"):
@@ -173,7 +174,7 @@ def test_the_command_fits_a_table_alone(command, tmp_path):  # noqa: F811
     command("fit", "influenza", "t.csv", "--label", "flu", "--ignore", "pcr", "--paper", "--out", "m.pfdp")
     (tmp_path / "new.csv").write_text("visit,temp\nA,38.3\nB,37\nC,\n")
     lines = command("screen", "new.csv", "--model", "m.pfdp", status=1).stdout.splitlines()
-    assert [(line.split()[0], line.split()[2]) for line in lines[1:]] == [("1", "A"), ("0", "B"), ("problem", "C:")]
+    assert [(line.split()[0], line.split()[3]) for line in lines[1:]] == [("1", "A"), ("0", "B"), ("problem", "C:")]
 
 
 def test_the_papers_networks_export(tmp_path):

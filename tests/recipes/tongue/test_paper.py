@@ -20,7 +20,7 @@ def test_the_papers_method(tmp_path):
     model = TongueClassifier(paper=True).fit(images, labels).model_
     assert len(model.features.names) == 3 * 256 + 1280
     assert screened_elsewhere(model, images[:6], tmp_path) == labels[:6]
-    photo = model.read(images[0])
+    photo = model.prepare(images[0])
     with torch.no_grad():
         expected = Backbone("mobilenetv2_100.ra_in1k").eval()(torch.from_numpy(pfdp.gaussian(photo.pixels, 1))[None])
     np.testing.assert_allclose(model.features(photo)[768:], expected[0], atol=1e-3)

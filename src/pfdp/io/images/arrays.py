@@ -28,6 +28,8 @@ def render_array(array: NDArray[np.uint8], rendering: Rendering) -> Photo:
     elif array.shape[2:] == (4,) and _is_opaque(array):
         array = array[..., :3]
 
+    if rendering.for_search and array.ndim == 2:  # the core reads it three times over, without a copy
+        array = np.broadcast_to(array[..., None], (*original, 3))
     wanted_channels = () if rendering.gray else (3,)
     if array.shape[2:] == wanted_channels:
         if rendering.size is None or rendering.size == original:

@@ -62,6 +62,9 @@ class Decision:
 class CoreDecision(Decision):
     """A decision that the core makes."""
 
+    #: For each value, whether more of it speaks for the last class.
+    signs: list[bool]
+
     def flatten(self, writer: FlatWriter) -> tuple[int, ...]:
         """Add the arrays to a flat model, and return the fields of `DECISION_STRUCT`."""
         raise NotImplementedError
@@ -93,6 +96,7 @@ class Rules(CoreDecision):
         self.minimum = np.array([arguments.whole(count, "the minimum count", 1, 2**62) for count in minimum])
         self.at_least = arguments.whole(at_least, "at_least", 1, len(minimum))
         self.inputs = len(minimum)
+        self.signs = [True] * self.inputs
 
     def flatten(self, writer: FlatWriter) -> tuple[int, ...]:
         return self.inputs, 2, self.at_least, False, writer.add(self.minimum, float), 0, 0, 0
@@ -139,6 +143,7 @@ class Linear(CoreDecision):
             self._rows = np.vstack([-self.weights, self.weights]) / 2
             self._bias = np.append(-self.bias, self.bias) / 2
         self._contrasts = self._rows - self._rows.mean(axis=0)
+        self.signs = (self._contrasts[-1] > 0).tolist()
         self._centre = self._scaled(self.usual)
         self._neutral = [round(max(count, 0)) for count in self.usual.tolist()] if log_counts else []
 

@@ -34,29 +34,51 @@ _SHARES = (
 )
 #: A smaller factor between two areas is not worth a reader's attention.
 _ABOUT_THE_SAME = 1.15
+#: On a photo that is judged negative, more of a sign than this is "few", which does not read as a reason against.
+_FEW_FROM = 1.5
 
 
-def findings(probes: Sequence[Probe], counts: Sequence[int], pushes: Sequence[float]) -> list[Reason]:
-    """The findings whose templates together push most towards the verdict, each told by its strongest template."""
-    totals: dict[str | None, float] = defaultdict(float)
-    strongest: dict[str | None, int] = {}
-    for index, (probe, push) in enumerate(zip(probes, pushes, strict=True)):
-        totals[probe.finding] += push
-        if push > pushes[strongest.setdefault(probe.finding, index)]:
-            strongest[probe.finding] = index
+def findings(
+    probes: Sequence[Probe], counts: Sequence[int], pushes: Sequence[float], are_signs: Sequence[bool], positive: bool
+) -> list[Reason]:
+    """The findings whose templates together push most towards the verdict, with signs of illness first.
+
+    A template is a sign if its matches speak for the positive class. The others stand for a normal look.
+    """
+    members: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
+    for index, probe in enumerate(probes):
+        members[probe.finding, are_signs[index]].append(index)
+    totals = {key: sum(pushes[index] for index in indices) for key, indices in members.items()}
+    agreeing = [key for key in members if totals[key] > 0]
+    agreeing.sort(key=lambda key: (key[1], totals[key]), reverse=True)
+
     reasons = []
-    for finding in sorted(totals, key=totals.__getitem__, reverse=True)[:MOST_REASONS]:
-        if totals[finding] > 0:
-            index = strongest[finding]
-            reasons.append(Reason(_in_words(probes[index], counts[index]), probes[index].name))
+    for finding, is_sign in agreeing[:MOST_REASONS]:
+        indices = members[finding, is_sign]
+        if is_sign and not positive:
+            # The one that shows most of it, so that "no patches" is true of them all.
+            index = max(indices, key=lambda index: (counts[index] > 0, _ratio(probes[index], counts[index])))
+        else:
+            index = max(indices, key=pushes.__getitem__)
+        if is_sign:
+            text = _sign_in_words(probes[index], counts[index], positive)
+        else:
+            text = f"less of {finding}" if positive else str(finding)
+        reasons.append(Reason(text, probes[index].name))
     return reasons
 
 
-def _in_words(probe: Probe, count: int) -> str:
+def _ratio(probe: Probe, count: int) -> float:
+    """The offset is the decision's own, and keeps a few stray matches from reading as many times none."""
+    return (count + COUNT_OFFSET) / (probe.usual + COUNT_OFFSET)
+
+
+def _sign_in_words(probe: Probe, count: int, positive: bool) -> str:
+    ratio = _ratio(probe, count)
     if count == 0:
         return f"no {probe.finding}"
-    # The offset is the decision's own, and keeps a few stray matches from reading as many times none.
-    ratio = (count + COUNT_OFFSET) / (probe.usual + COUNT_OFFSET)
+    if not positive and ratio >= _FEW_FROM:
+        return f"few {probe.finding}"
     return f"{probe.finding}, {_beside_the_usual(ratio)} the usual area"
 
 

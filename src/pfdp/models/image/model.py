@@ -192,7 +192,8 @@ class Model(ScreeningModel[Result]):
         """What moved the score most towards a class."""
         features, decision = self.features, self.decision
         if isinstance(features, MatchCounts) and isinstance(decision, CoreDecision) and features.has_findings:
-            return findings(features.probes, values.tolist(), decision.pushes(values, chosen).tolist())
+            pushes = decision.pushes(values, chosen).tolist()
+            return findings(features.probes, values.tolist(), pushes, decision.signs, positive=chosen > 0)
         return decision.reasons(values, features.names, chosen, self.classes)
 
     def _templates_behind(self, result: Result) -> dict[str, str]:

@@ -105,9 +105,17 @@ def ranges_like(patches: Mapping[str, Array], images: Sequence[Array]) -> list[R
     return ranges
 
 
-def probes(ranges: Sequence[Range]) -> tuple[list[Probe], Array]:
-    """Every range in every window and zone; and the size of weight that each is expected to have."""
-    found, emphasis = [], []
+class Candidate(NamedTuple):
+    probe: Probe
+    #: The size of weight that it is expected to have.
+    emphasis: int
+    #: Its finding if it turns out to speak for the negative class, where a sign's words would mislead.
+    normal_look: str
+
+
+def candidates_from(ranges: Sequence[Range]) -> list[Candidate]:
+    """Every range in every window and zone."""
+    found = []
     for side, zone, bounds in product(WINDOWS, ZONES, ranges):
         probe = Probe(
             name=f"{bounds.description} {side}x{side} in {zone.name}",
@@ -117,9 +125,8 @@ def probes(ranges: Sequence[Range]) -> tuple[list[Probe], Array]:
             zones=zone.boxes,
             finding=f"{_appearance(bounds)} {zone.place}",
         )
-        found.append(probe)
-        emphasis.append(_emphasis(bounds, zone))
-    return found, np.array(emphasis)
+        found.append(Candidate(probe, _emphasis(bounds, zone), f"a normal look {zone.place}"))
+    return found
 
 
 def _emphasis(bounds: Range, zone: Zone) -> int:
@@ -143,4 +150,4 @@ def _appearance(bounds: Range) -> str:
         return "yellowish patches"
     if lighter or less_red:
         return "pale patches"
-    return "greyish patches" if bluer else "evenly coloured tissue"
+    return "greyish patches" if bluer else "plain areas"

@@ -105,13 +105,15 @@ class ThroatClassifier(ImageRecipe):
         ranges = candidates.open_ranges(np.random.default_rng(self.seed))
         if self.patches is not None:
             ranges += candidates.ranges_like(read_patches(self.patches), images)
-        probes, emphasis = candidates.probes(ranges)
+        offered = candidates.candidates_from(ranges)
+        probes = [candidate.probe for candidate in offered]
+        emphasis = np.array([candidate.emphasis for candidate in offered])
         learn = templates.learner(self.decision, self.templates, self.at_least, emphasis)
         counts = templates.count_candidates(probes, images, self._copies(len(images)), self.seed, training.threads)
         learned = templates.learn_decision(learn, counts, training, self.sensitivity)
 
         negative_counts = counts[learned.chosen][:, training.truth == 0, 0]
-        kept = templates.finished([probes[index] for index in learned.chosen], negative_counts)
+        kept = templates.finished([offered[index] for index in learned.chosen], learned.decision.signs, negative_counts)
         model = Model(
             size=SIZE,
             features=MatchCounts(kept, SIZE, space="local-contrast"),

@@ -15,7 +15,8 @@ from pfdp.features.counts import MatchCounts, Probe
 from pfdp.learn.augment import rephotographed
 from pfdp.learn.metrics import threshold_for
 from pfdp.learn.training import Training
-from pfdp.models.image.decisions import COUNT_OFFSET, Decision, Linear, Rules
+from pfdp.models.image.decisions import COUNT_OFFSET, CoreDecision, Linear, Rules
+from pfdp.recipes.throat.candidates import Candidate
 from pfdp.recipes.throat.weighing import Score, Vote, fit_score, fit_vote
 from pfdp.runtime import pool
 
@@ -35,7 +36,7 @@ _LEAST_SLOPE = 0.05
 class Learned(NamedTuple):
     #: The candidates that were kept.
     chosen: Array
-    decision: Decision
+    decision: CoreDecision
     threshold: float
     #: Each photo's, out of fold.
     scores: Array
@@ -109,10 +110,13 @@ def _calibration(margins: Array, truth: Array) -> tuple[float, float]:
     return max(slope, _LEAST_SLOPE) / spread, _BIAS_COLUMN * bias
 
 
-def finished(probes: Sequence[Probe], negative_counts: Array) -> list[Probe]:
-    """Numbered, and each with its usual count. `negative_counts` is (probes, photos of the negative class)."""
-    usual_counts = np.median(negative_counts, axis=1).tolist()
-    return [replace(probe, usual=usual) for probe, usual in zip(_numbered(probes), usual_counts, strict=True)]
+def finished(chosen: Sequence[Candidate], are_signs: Sequence[bool], negative_counts: Array) -> list[Probe]:
+    """Numbered, each with its finding and its usual count. `negative_counts` is (chosen, negative photos)."""
+    probes = []
+    for candidate, is_sign, counts in zip(chosen, are_signs, negative_counts, strict=True):
+        finding = candidate.probe.finding if is_sign else candidate.normal_look
+        probes.append(replace(candidate.probe, finding=finding, usual=float(np.median(counts))))
+    return _numbered(probes)
 
 
 def _numbered(probes: Sequence[Probe]) -> list[Probe]:
