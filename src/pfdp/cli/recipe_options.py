@@ -60,8 +60,10 @@ def _click_option(option: Option) -> options.Decorator:
     elif option.choices:
         settings = {"type": click.Choice(option.choices, case_sensitive=False)}
         metavar = metavar or f"[{'|'.join(option.choices)}]"  # click would show them in lower case
+    elif option.limits and option.type is int:
+        settings = {"type": click.IntRange(int(option.limits[0]), int(option.limits[1]))}
     elif option.limits:
-        settings = {"type": (click.IntRange if option.type is int else click.FloatRange)(*option.limits)}
+        settings = {"type": click.FloatRange(*option.limits)}
     else:
         settings = {"type": option.type}
     return click.option(flags, option.name, metavar=metavar, help=option.help, **settings)
