@@ -47,7 +47,7 @@ lint: .venv/deep
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
-# ONLY=match runs one section. Once every section has results, they replace those in docs/benchmarks.md.
+# ONLY=match runs one section. The results replace those in docs/benchmarks.md.
 bench: .venv/bench .venv/deep
 	mkdir -p build/bench
 	$(BIN)/python -m compileall -q src  # as an install would, so that start-up times hold

@@ -1,4 +1,4 @@
-"""Rewrites the table and chart of docs/benchmarks.md from a folder of results: python -m benchmarks.table DIR"""
+"""Rewrites the tables and chart of docs/benchmarks.md from a folder of results: python -m benchmarks.table DIR"""
 
 import json
 import sys
@@ -9,17 +9,11 @@ from pathlib import Path
 from benchmarks.pages import duration, markdown, rewrite
 
 OURS, THREADED = "pfdp", "two threads"
-SECTIONS = {
-    "match": "Range matching",
-    "kaze": "KAZE and diffusion",
-    "lbp": "Local binary patterns",
-    "filters": "Gaussian and Frangi",
-    "resize": "Resizing to 256x256",
-    "corners": "Corners, worst first (333x501 unless stated)",
-    "screen": "From a photo to a verdict",
-    "interfaces": "Models, estimators and commands",
-}
-KERNEL_SECTIONS = [section for section in SECTIONS if section not in ("screen", "interfaces")]
+PAGE = "docs/benchmarks.md"
+KERNEL_SECTIONS = ("match", "kaze", "lbp", "filters", "resize", "corners")
+SECTIONS = (*KERNEL_SECTIONS, "screen", "interfaces")
+COLUMNS = ("Work", "pfdp", "Peer", "Peer / pfdp", "Gain from two threads", "Memory")
+LIBRARIES = ("numpy", "pillow", "opencv-python-headless", "scikit-image", "onnxruntime", "cykooz.resizer")
 HEADLINES = {
     "`throat`: a 1080p frame of a mouth": "A 1080p photo to a verdict, finding included",
     "`resize`, 1080p": "`resize`, from 1080p to 256x256",
@@ -70,37 +64,44 @@ def chart(works):
     figure.savefig("docs/pictures/speed.png", dpi=100)
 
 
-def main(folder):
-    sections, rows = {}, []
-    for section, title in SECTIONS.items():
-        if not Path(folder, f"{section}.json").exists():
-            continue
-        results, entries = json.loads(Path(folder, f"{section}.json").read_text()), defaultdict(dict)
-        for entry in results["benchmarks"]:
-            turns, contender = entries[entry["group"]], entry["extra_info"]["contender"]
-            turns[contender] = min(entry, turns.get(contender, entry), key=lambda one: one["stats"]["min"])
-        works = sections[section] = [Work(*item) for item in entries.items()]
-        listed = sorted(works, key=lambda work: work.ratio) if section == "corners" else works
-        rows += [[f"**{title}**", *[""] * 5], *(work.cells() for work in listed)]
+def works_of(results):
+    """A `Work` for each group of a section's results, from each contender's fastest turn."""
+    groups = defaultdict(dict)
+    for entry in results["benchmarks"]:
+        turns, contender = groups[entry["group"]], entry["extra_info"]["contender"]
+        turns[contender] = min(entry, turns.get(contender, entry), key=lambda one: one["stats"]["min"])
+    return [Work(name, entries) for name, entries in groups.items()]
+
+
+def machine_of(results):
     machine, cpu = results["machine_info"], results["machine_info"]["cpu"]
-    libraries = ["numpy", "pillow", "opencv-python-headless", "scikit-image", "onnxruntime", "cykooz.resizer"]
-    text = (
+    return (
         f"{cpu['brand_raw']} (family {cpu.get('family')}), {cpu['count']} cores, {machine['build']} build, "
-        f"{machine['images']} images; Python {machine['python_version']}, "
-        f"{', '.join(f'{name} {version(name)}' for name in libraries)}.\n\n"
-    ) + markdown(["Work", "pfdp", "Peer", "Peer / pfdp", "Gain from two threads", "Memory"], rows)
-    if len(sections) < len(SECTIONS):
-        print(text)
-        return
-    rewrite("docs/benchmarks.md", "table", text)
-    kernels = {work.name: work for section in KERNEL_SECTIONS for work in sections[section] if work.ratio}
-    chart(kernels.values())
-    kernels |= {work.name: work for work in sections["screen"]}
-    rows = [
-        [title, duration(kernels[name].ours), kernels[name].peer, f"{kernels[name].ratio:.3g}x"]
-        for name, title in HEADLINES.items()
-    ]
-    rewrite("README.md", "headline", markdown(["Work", "Time", "Peer", "Gain"], rows))
+        f"{machine['images']} images, Python {machine['python_version']}."
+    )
+
+
+def main(folder):
+    sections = {}
+    for section in SECTIONS:
+        path = Path(folder, f"{section}.json")
+        if not path.exists():
+            continue
+        results = json.loads(path.read_text())
+        works = sections[section] = works_of(results)
+        listed = sorted(works, key=lambda work: work.ratio) if section == "corners" else works
+        rewrite(PAGE, section, f"{machine_of(results)}\n\n{markdown(COLUMNS, [work.cells() for work in listed])}")
+    rewrite(PAGE, "libraries", ", ".join(f"{name} {version(name)}" for name in LIBRARIES) + ".")
+
+    if all(section in sections for section in KERNEL_SECTIONS):
+        chart([work for section in KERNEL_SECTIONS for work in sections[section] if work.ratio])
+    named = {work.name: work for works in sections.values() for work in works}
+    if all(name in named for name in HEADLINES):
+        rows = [
+            [title, duration(named[name].ours), named[name].peer, f"{named[name].ratio:.3g}x"]
+            for name, title in HEADLINES.items()
+        ]
+        rewrite("README.md", "headline", markdown(["Work", "Time", "Peer", "Gain"], rows))
 
 
 if __name__ == "__main__":
