@@ -15,7 +15,7 @@ SECTIONS = (*KERNEL_SECTIONS, "screen", "interfaces")
 COLUMNS = ("Work", "pfdp", "Peer", "Peer / pfdp", "Gain from two threads", "Memory")
 LIBRARIES = ("numpy", "pillow", "opencv-python-headless", "scikit-image", "onnxruntime", "cykooz.resizer")
 HEADLINES = {
-    "`throat`: a 1080p frame of a mouth": "A 1080p photo to a verdict, finding included",
+    "`throat`: a 1080p frame of a mouth": "A 1080p frame to a verdict, finding included",
     "`resize`, 1080p": "`resize`, from 1080p to 256x256",
     "1024x1024, window 2": "`count_matches`, five templates",
     "`kaze`, 1024x1024": "`kaze`",
