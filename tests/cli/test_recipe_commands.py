@@ -17,7 +17,7 @@ from pfdp.cli.recipe_commands import RecipeCommands
 from pfdp.cli.recipe_options import classifier_options
 from pfdp.recipes.registry import Option, RecipeEntry, recipes
 
-SHARED = {"--label", "--paper", "--positive", "--sensitivity", "--seed", "--workers", "--help"}
+SHARED = {"--force", "--label", "--paper", "--positive", "--sensitivity", "--seed", "--workers", "--help"}
 THROAT = {"--finder", "--decision", "--templates", "--at-least", "--patches", "--copies"}
 
 
@@ -69,7 +69,7 @@ def test_every_option_is_a_keyword_of_the_classifier(entry):
     if entry.extra == "deep":
         pytest.importorskip("catboost")
     keywords = getattr(pfdp.recipes, entry.classifier)().get_params()
-    options = {parameter.name for parameter in fit.by_recipe[entry.name].params} - {"data", "out", "label"}
+    options = {parameter.name for parameter in fit.by_recipe[entry.name].params} - {"data", "out", "force", "label"}
     assert options <= set(keywords)
 
 
@@ -83,7 +83,7 @@ def test_every_option_is_a_keyword_of_the_classifier(entry):
     ],
 )
 def test_options_may_stand_anywhere(line):
-    values = {"data": ".", "out": Path("m.json"), "label": "label", "finder": False, "templates": 3}
+    values = {"data": ".", "out": Path("m.json"), "force": False, "label": "label", "finder": False, "templates": 3}
     assert parsed(fit, line) == ("throat", values)
 
 
@@ -99,7 +99,8 @@ def test_choices_and_lists():
 
 @pytest.mark.parametrize("line", ["--model throat .", ". --model throat", "--label label --model=throat ."])
 def test_a_model_takes_the_place_of_a_recipe(line):
-    assert parsed(evaluate, line)[1] == {"data": ".", "model_name": "throat", "as_json": False, "label": "label"}
+    values = {"data": ".", "model_name": "throat", "as_json": False, "force": False, "label": "label"}
+    assert parsed(evaluate, line)[1] == values
 
 
 @pytest.mark.parametrize(

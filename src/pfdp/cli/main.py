@@ -1,15 +1,15 @@
 """The `pfdp` command."""
 
-import io
-import os
 import signal
-import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import click
 
+from pfdp.cli import standard_streams
 from pfdp.cli.status import ExitStatus
 from pfdp.cli.terminal import tell
 from pfdp.errors import MissingExtraError
@@ -30,24 +30,36 @@ class _Commands(click.Group):
         command: click.Command = getattr(import_module(f"pfdp.cli.commands.{cmd_name}"), cmd_name)
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        standard_streams.prepare()
+        with _failing_in_one_line():  # --help and --version print here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
+        with _failing_in_one_line():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _failing_in_one_line() -> Iterator[None]:
+    try:
         try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except BrokenPipeError:  # as after `| head`; the flush at exit must not fail again
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except KeyboardInterrupt:
-            tell("pfdp: interrupted")
-        except (OSError, ValueError, MemoryError, MissingExtraError) as error:
-            tell(f"pfdp: {_message_for(error)}")
-        ctx.exit(ExitStatus.FAILURE)
+            yield
+        finally:
+            standard_streams.flush_output()
+    except (KeyboardInterrupt, OSError, ValueError, MemoryError, MissingExtraError) as error:
+        notes = getattr(error, "__notes__", [])
+        tell("; ".join([f"pfdp: {_message_for(error)}", *notes]))
+        raise click.exceptions.Exit(ExitStatus.FAILURE) from None
 
 
-def _message_for(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
+def _message_for(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "interrupted"
+    if isinstance(error, OSError) and standard_streams.is_closed(error):
+        return standard_streams.CLOSED
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     if isinstance(error, MemoryError):
         return str(error) or "out of memory"
     return str(error) or type(error).__name__
@@ -59,5 +71,3 @@ def main() -> None:
     """Screen medical photos on a CPU. A result is a prompt to look, not a diagnosis."""
     warnings.filterwarnings("ignore", module=r"PIL\.")  # broken EXIF is handled
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished files are removed
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")

@@ -47,6 +47,8 @@ label = click.option("--label", default="label", metavar="COLUMN", help="The tab
 workers = click.option("--workers", type=click.IntRange(1), help="Threads to use.  [default: all cores]")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 resume = click.option("--resume", is_flag=True, help="Finish an interrupted job with the same --out.")
+restart = click.option("--restart", is_flag=True, help="Discard an interrupted job with the same --out.")
+force = click.option("--force", is_flag=True, help="Replace a file that is not an earlier output of the same kind.")
 window = click.option("--window", type=Numbers(), metavar="N|HxW", help="Window size.  [default: 2]")
 report = click.option(
     "--report", type=OUTPUT, callback=_checked_report, metavar="FILE.html", help="Also write a report."

@@ -6,6 +6,8 @@ from typing import TypeVar
 
 import click
 
+from pfdp.cli.standard_streams import abandon
+
 Item = TypeVar("Item")
 
 #: A log gets this many lines of a fit's progress: one for each 5%.
@@ -25,7 +27,10 @@ def _escaped(letter: str) -> str:
 
 def tell(message: str) -> None:
     """One line on standard error, which leaves standard output to the results."""
-    click.echo(printable(message), err=True)
+    try:
+        click.echo(printable(message), err=True)
+    except OSError:  # nobody is listening, which is no reason to lose the results
+        abandon(sys.stderr)
 
 
 def with_progress(items: Iterable[Item], count: Callable[[], int], unit: str) -> Iterable[Item]:

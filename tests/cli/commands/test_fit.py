@@ -30,6 +30,16 @@ def test_fit_then_screen_without_the_learning_libraries(command, tmp_path):
     assert "balanced accuracy  1.000" in command("evaluate", "--model", "m.json", "set", status=1).stdout
 
 
+def test_fit_replaces_a_model_and_nothing_else(command, tmp_path):
+    words = ["fit", "throat", "set", "--no-finder", "--copies=1", "--out", "set/m.json"]
+    (out := tmp_path / "set/m.json").write_text('{"my": "settings"}')
+    assert "add --force" in command(*words, status=2).stderr
+    assert out.read_text() == '{"my": "settings"}'
+    command(*words, "--force")
+    command(*words)
+    assert json.loads(out.read_text())["about"]["fitted on"] == {"normal": 6, "<i>ill": 6}
+
+
 def test_evaluate(command, tmp_path):
     words = [
         "throat",

@@ -101,7 +101,7 @@ def test_names_stay_text(command, tmp_path):
 def test_a_failed_run_keeps_the_earlier_output(command, tmp_path, words, message):
     (tmp_path / "empty").mkdir()
     (tmp_path / "r.csv").write_text("earlier")
-    assert message in command("screen", "--out", "r.csv", *words, status=2).stderr
+    assert message in command("screen", "--out", "r.csv", "--force", *words, status=2).stderr
     assert (tmp_path / "r.csv").read_text() == "earlier"
 
 
@@ -120,6 +120,7 @@ def test_an_interrupted_run_keeps_the_earlier_output(tmp_path, stop):
         *RULE,
         "--out",
         "r.csv",
+        "--force",
         "--workers=1",
     ]
     with (

@@ -1,11 +1,13 @@
 """Resuming, and clusters."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
+from threading import Timer
 
 import numpy as np
 import pytest
@@ -60,13 +62,16 @@ def fill_the_disk(tmp_path, words=(*SCREEN, "--out", "r.csv")):
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
 
     done = subprocess.run(words, cwd=tmp_path, preexec_fn=limit, capture_output=True, text=True)
-    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+    [message] = [line for line in done.stderr.splitlines() if "3b.jpg" not in line]
+    assert done.returncode == 2
+    assert re.fullmatch(r"pfdp: .*File too large; finished results are kept in r\.\w+\.resume, for --resume", message)
 
 
 def test_resume_after_a_full_disk(command, tmp_path):
-    (tmp_path / "r.csv").write_text("earlier")
+    command("screen", "photos/0.jpg", "--out", "r.csv")
+    earlier = (tmp_path / "r.csv").read_text()
     fill_the_disk(tmp_path)
-    assert (tmp_path / "r.csv").read_text() == "earlier"
+    assert (tmp_path / "r.csv").read_text() == earlier
     assert 20 < finishes_as_one_run_would(command, tmp_path, "r.csv") < 300
 
 
@@ -156,5 +161,23 @@ def test_a_cluster_that_loses_a_worker(command, tmp_path):
         command("screen", "photos", "gate.jpg", "photos", "--out", "near.csv", status=1)
         assert (tmp_path / "far.csv").read_bytes() == (tmp_path / "near.csv").read_bytes()
         for name, more in [("far", there), ("near", [])]:
-            command("features", "lbp", "photos", "--grid", "2", "--out", f"{name}.csv", *more, status=1)
-        assert (tmp_path / "far.csv").read_bytes() == (tmp_path / "near.csv").read_bytes()
+            command("features", "lbp", "photos", "--grid", "2", "--out", f"{name}-lbp.csv", *more, status=1)
+        assert (tmp_path / "far-lbp.csv").read_bytes() == (tmp_path / "near-lbp.csv").read_bytes()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_cluster_without_workers_says_so(tmp_path):
+    from distributed import LocalCluster
+
+    options = {"n_workers": 0, "threads_per_worker": 1, "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(**options, host="127.0.0.1", local_directory=tmp_path / "dask") as cluster:
+        words = [*SCREEN, "--out", "r.csv", "--scheduler", cluster.scheduler_address]
+        with subprocess.Popen(words, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as job:
+            watchdog = Timer(60, job.kill)  # ends the wait for a line that never comes
+            watchdog.start()
+            message = job.stderr.readline()
+            watchdog.cancel()
+            cluster.scale(1)
+            rest = job.communicate(timeout=120)[1]
+    assert "has no workers; waiting" in message
+    assert (job.returncode, "301 screened" in rest, "Traceback" in rest) == (1, True, False)

@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 import pfdp
-from pfdp.cli.jobs.journal import stamp_of
+from pfdp.cli.jobs.journal import JOURNAL, stamp_of
 from pfdp.cli.jobs.runner import RunOptions, running
+from pfdp.cli.outputs import kinds
+from pfdp.cli.outputs.claims import claimed
 
 
 class Lengths:
@@ -44,7 +46,10 @@ def files(tmp_path, monkeypatch):
 
 
 def write_all(job, *, resume=False, stop_at=None):
-    with running(job, RunOptions(out=Path("out.txt"), resume=resume)) as run:
+    with (
+        claimed(Path("out.txt"), kinds.RESULTS, force=False, resumable=JOURNAL) as out,
+        running(job, RunOptions(out=out, resume=resume, restart=not resume)) as run,
+    ):
         for case, length in run.outcomes():
             run.file.write(f"{case}={length} ")
             if case == stop_at:

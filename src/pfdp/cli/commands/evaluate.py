@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import pfdp.learn
-from pfdp.atomic import replacing
-from pfdp.cli import options
+from pfdp.cli import options, standard_streams
+from pfdp.cli.outputs import kinds
+from pfdp.cli.outputs.claims import claimed
 from pfdp.cli.recipe_commands import RecipeCommands, Words, flags_of, sort_words
 from pfdp.cli.recipe_options import classifier_options, flag_for, make_classifier
 from pfdp.cli.reports import figures
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 _TWO_FORMS = "give either RECIPE DATA, or --model NAME|FILE DATA"
 _output_options = options.combined(
-    [click.option("--json", "as_json", is_flag=True, help="Print one JSON object."), options.report]
+    [click.option("--json", "as_json", is_flag=True, help="Print one JSON object."), options.report, options.force]
 )
 
 
@@ -61,7 +62,14 @@ def _command_for(entry: RecipeEntry) -> click.Command:
     @options.combined(study_flags)
     @classifier_options(entry)
     def command(
-        data: str, as_json: bool, report: Path | None, label: str, folds: int | None, repeats: int | None, **rest: Any
+        data: str,
+        as_json: bool,
+        report: Path | None,
+        force: bool,
+        label: str,
+        folds: int | None,
+        repeats: int | None,
+        **rest: Any,
     ) -> None:
         wanted = {study.name: rest.pop(study.name) for study in entry.studies}
         studies = [study for study in entry.studies if wanted[study.name]]
@@ -77,7 +85,7 @@ def _command_for(entry: RecipeEntry) -> click.Command:
             studies=studies,
             keywords=keywords,
         )
-        sys.exit(_evaluate(plan, as_json=as_json, report=report))
+        sys.exit(_evaluate(plan, as_json=as_json, report=report, force=force))
 
     return command
 
@@ -94,7 +102,7 @@ def _require_needs(study: Study, keywords: Mapping[str, Any]) -> None:
 @options.label
 @options.workers
 def _test_model(
-    data: str, model_name: str, as_json: bool, report: Path | None, label: str, workers: int | None
+    data: str, model_name: str, as_json: bool, report: Path | None, force: bool, label: str, workers: int | None
 ) -> None:
     """Test a bundled or saved model on DATA, as it is."""
     plan = _Plan(
@@ -104,7 +112,7 @@ def _test_model(
         label=label,
         settings=options.given(workers=workers),
     )
-    sys.exit(_evaluate(plan, as_json=as_json, report=report))
+    sys.exit(_evaluate(plan, as_json=as_json, report=report, force=force))
 
 
 class _RecipeOrModel(RecipeCommands):
@@ -144,10 +152,10 @@ evaluate = _RecipeOrModel(
 )
 
 
-def _evaluate(plan: _Plan, *, as_json: bool, report: Path | None) -> ExitStatus:
+def _evaluate(plan: _Plan, *, as_json: bool, report: Path | None, force: bool) -> ExitStatus:
+    standard_streams.require_output()
     with ExitStack() as stack:
-        # Opened first, so that a report that cannot be written fails before the long work.
-        page = stack.enter_context(replacing(report)) if report else None
+        output = stack.enter_context(claimed(report, kinds.EVALUATION_REPORT, force=force)) if report else None
         evaluation = pfdp.learn.evaluate(
             plan.subject, plan.data, label=plan.label, progress=_show_fits, **plan.settings
         )
@@ -157,11 +165,15 @@ def _evaluate(plan: _Plan, *, as_json: bool, report: Path | None) -> ExitStatus:
         for study in plan.studies:
             summary[study.key] = study.measure(given)
             tables[study.title] = figures.rows_of(summary[study.key])
-        if page:
-            from pfdp.cli.reports.evaluation import write_evaluation
+        # Printed first, so that the figures outlive a report that fails. The report is written even if printing fails.
+        try:
+            click.echo(json.dumps(summary) if as_json else figures.as_text(evaluation, tables))
+        finally:
+            if output:
+                from pfdp.cli.reports.evaluation import write_evaluation
 
-            write_evaluation(page, plan.title, evaluation, tables)
-    click.echo(json.dumps(summary) if as_json else figures.as_text(evaluation, tables))
+                with output.open() as page:
+                    write_evaluation(page, plan.title, evaluation, tables)
     return status_after(summary["refused"])
 
 

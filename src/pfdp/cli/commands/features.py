@@ -16,8 +16,11 @@ from pfdp.array_types import Array, Pair
 from pfdp.cli import options
 from pfdp.cli.destinations import checked_extension, require_separate
 from pfdp.cli.jobs.array_files import Arrays, headings_of
+from pfdp.cli.jobs.journal import JOURNAL
 from pfdp.cli.jobs.measuring import MeasuringJob, run_measuring
 from pfdp.cli.jobs.runner import RunOptions
+from pfdp.cli.outputs import kinds
+from pfdp.cli.outputs.claims import claimed
 from pfdp.io.images.reading import MAX_PIXELS
 from pfdp.io.tables.places import images_in
 from pfdp.kernels.diffusion import CONDUCTIVITIES
@@ -26,6 +29,7 @@ from pfdp.recipes.throat.rule import read_patches
 
 #: As in `pfdp.count_matches`.
 _DEFAULT_WINDOW = 2
+_FORMATS = ["csv", "npz"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,16 +57,22 @@ def _feature_command(make_extractor: Callable[..., _Extractor]) -> click.Command
     @features.command()
     @options.paths
     @click.option("--out", required=True, type=options.OUTPUT, help="A .csv or .npz file.")
+    @click.option("--format", "format_name", type=click.Choice(_FORMATS), help="[default: by the extension]")
     @click.option("--size", type=options.Numbers(), metavar="N|HxW", help="Resize each image first.")
+    @options.force
     @options.resume
+    @options.restart
     @options.workers
     @options.scheduler
     @wraps(make_extractor)
     def command(
         paths: Sequence[str],
         out: Path,
+        format_name: str | None,
         size: Pair | None,
+        force: bool,
         resume: bool,
+        restart: bool,
         workers: int | None,
         scheduler: str | None,
         **own_options: Any,
@@ -70,7 +80,7 @@ def _feature_command(make_extractor: Callable[..., _Extractor]) -> click.Command
         extractor = make_extractor(**own_options)
         layout = _try_on_a_blank(extractor, size)
         require_separate([out], paths)
-        as_npz = checked_extension(out, "--out", ["csv", "npz"]) == "npz"
+        as_npz = (format_name or checked_extension(out, "--out", _FORMATS)) == "npz"
         job = MeasuringJob(
             measure=lambda path: extractor.measure(pfdp.read_image(path, size, gray=extractor.gray)),
             layout=layout,
@@ -78,8 +88,10 @@ def _feature_command(make_extractor: Callable[..., _Extractor]) -> click.Command
             settings=repr([make_extractor.__name__, size, sorted(own_options.items()), extractor.depends_on]),
             list_images=images_in(paths),
         )
-        run_options = RunOptions(out=out, resume=resume, workers=workers, scheduler=scheduler)
-        sys.exit(run_measuring(job, run_options, as_npz=as_npz))
+        with claimed(out, kinds.FEATURES, force=force, resumable=JOURNAL) as output:
+            run_options = RunOptions(out=output, resume=resume, restart=restart, workers=workers, scheduler=scheduler)
+            status = run_measuring(job, run_options, as_npz=as_npz)
+        sys.exit(status)
 
     return command
 

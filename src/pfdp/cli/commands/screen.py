@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +12,12 @@ import click
 
 from pfdp.cli import options
 from pfdp.cli.destinations import checked_extension, require_separate
+from pfdp.cli.jobs.journal import JOURNAL
 from pfdp.cli.jobs.result_rows import WRITERS, RowWriter, TableWriter
 from pfdp.cli.jobs.runner import RunOptions
 from pfdp.cli.jobs.screening import ScreeningJob, run_screening
+from pfdp.cli.outputs import kinds
+from pfdp.cli.outputs.claims import Output, claimed
 from pfdp.models.loading import load_model
 
 if TYPE_CHECKING:
@@ -50,7 +54,9 @@ def _names(ctx: click.Context, param: click.Parameter, text: str | None) -> list
 @click.option("--out", type=options.OUTPUT, help="Write results to a .csv or .jsonl file.")
 @click.option("--format", "format_name", type=click.Choice(list(WRITERS)), help="Format of the results.")
 @options.report
+@options.force
 @options.resume
+@options.restart
 @options.workers
 @options.scheduler
 def screen(
@@ -61,7 +67,9 @@ def screen(
     out: Path | None,
     format_name: str | None,
     report: Path | None,
+    force: bool,
     resume: bool,
+    restart: bool,
     workers: int | None,
     scheduler: str | None,
     **rule_options: Any,
@@ -72,8 +80,6 @@ def screen(
         raise click.UsageError("give --model or --patches, not both")
     if rule_options and not patches:
         raise click.UsageError("a model holds its own rule; the rule's options go with --patches")
-    if resume and not out:
-        raise click.UsageError("--resume goes with --out")
     writer = _writer_for(format_name, out)
     require_separate([out, report, save_model], [*paths, model_name])
     if save_model:
@@ -81,10 +87,20 @@ def screen(
 
     model = _paper_rule(patches, rule_options) if patches else load_model(model_name or _DEFAULT_MODEL)
     job = ScreeningJob(model, model.cases_in(paths))
-    if save_model:
-        model.save(save_model)
-    run_options = RunOptions(out=out, resume=resume, workers=workers, scheduler=scheduler)
-    sys.exit(run_screening(job, run_options, writer=writer, report=report))
+    with ExitStack() as stack:
+
+        def claim(path: Path | None, kind: kinds.Kind, resumable: str | None = None) -> Output | None:
+            return stack.enter_context(claimed(path, kind, force=force, resumable=resumable)) if path else None
+
+        results = claim(out, kinds.RESULTS, JOURNAL)
+        status = run_screening(
+            job,
+            RunOptions(out=results, resume=resume, restart=restart, workers=workers, scheduler=scheduler),
+            writer=writer,
+            report=claim(report, kinds.SCREENING_REPORT),
+            save_model=claim(save_model, kinds.MODEL),
+        )
+    sys.exit(status)
 
 
 def _writer_for(format_name: str | None, out: Path | None) -> type[RowWriter]:

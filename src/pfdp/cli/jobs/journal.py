@@ -1,15 +1,16 @@
 """Keeps a job's finished work beside its output, so that an interrupted job can take it up."""
 
+import io
 import json
 import os
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from pfdp.atomic import DRAFTS
+from pfdp.atomic import NamedFile
 from pfdp.io.images.reading import Masked
 from pfdp.io.tables.patients import Patient
 
@@ -21,30 +22,6 @@ JOURNAL = "results.journal"
 _FLUSH_INTERVAL = 0.5
 #: Far more than a header holds. It keeps a stray file from being read whole.
 _LONGEST_HEADER = 1000
-#: Results are medical data, so only their owner may open the folder.
-_PRIVATE = 0o700
-
-
-@contextmanager
-def resume_folder(out: Path, kept: str = JOURNAL) -> Iterator[Path]:
-    """`OUT.resume`. The files in it that match `kept` stay until the block ends without an error."""
-    folder = out.with_name(f"{out.name}.resume")
-    try:
-        folder.mkdir(mode=_PRIVATE, exist_ok=True)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(out)) from None
-    try:
-        yield folder
-        _remove(folder, kept)
-    finally:
-        _remove(folder, DRAFTS)  # left by a kill
-        with suppress(OSError):  # it still holds work to resume
-            folder.rmdir()
-
-
-def _remove(folder: Path, pattern: str) -> None:
-    for file in list(folder.glob(pattern)):
-        file.unlink(missing_ok=True)
 
 
 def stamp_of(case: Any) -> Stamp:
@@ -101,18 +78,40 @@ class Journal:
 
 
 @contextmanager
-def open_journal(folder: Path, identity: str, *, resume: bool) -> Iterator[Journal]:
-    """The journal of the job with this identity. It starts empty unless `resume` is set."""
+def open_journal(folder: Path, identity: str, *, resume: bool, restart: bool) -> Iterator[Journal]:
+    """The journal of the job with this identity. Earlier work is taken up or discarded only at the user's word."""
+    path = folder / JOURNAL
     header = b"%08x\n" % zlib.crc32(ascii(identity).encode())
-    with (folder / JOURNAL).open("a+b") as file:
-        file.seek(0)
-        found = file.readline(_LONGEST_HEADER) if resume else b""
-        if found != header:
-            if found.endswith(b"\n"):  # otherwise the job was stopped before it had written its header
-                raise ValueError(
-                    f"{folder} is from a job with another model or other options; run without --resume to start again"
-                )
-            file.seek(0)
-            file.truncate()
-            file.write(header)
-        yield Journal(file)
+    earlier_header = None if restart else _header_above_work(path)
+    if earlier_header and earlier_header != header:
+        raise ValueError(
+            f"{folder} keeps the results of an interrupted job with another model or other options; "
+            "repeat that job with --resume, or add --restart to discard them"
+        )
+    if earlier_header and not resume:
+        raise ValueError(
+            f"{folder} keeps the results of an interrupted job; add --resume to finish it, or --restart to start again"
+        )
+    try:
+        with io.BufferedRandom(NamedFile(path, "r+" if earlier_header else "w+", known_as=path)) as file:
+            if earlier_header:
+                file.seek(len(header))
+            else:
+                file.write(header)
+            yield Journal(file)
+    except BaseException as error:
+        if _header_above_work(path):
+            error.add_note(f"finished results are kept in {folder}, for --resume")
+        else:
+            path.unlink(missing_ok=True)
+        raise
+
+
+def _header_above_work(path: Path) -> bytes | None:
+    """None if there is no journal, or its job was stopped before its first outcome."""
+    try:
+        with path.open("rb") as file:
+            header = file.readline(_LONGEST_HEADER)
+            return header if file.read(1) else None
+    except FileNotFoundError:
+        return None

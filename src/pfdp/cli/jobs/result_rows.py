@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from pfdp.models.base import ScreeningModel
     from pfdp.models.result import Result
 
+#: In CSV, before and after the model's own.
+FIRST_COLUMNS = ("path", "label", "score", "problem")
+LAST_COLUMNS = ("box", "code", "uncertain", "turn")
 #: Of the longest code.
 _NOTE_WIDTH = len("unreadable")
 #: Of a box in a photo of up to 9,999 pixels a side.
@@ -54,7 +57,7 @@ class RowWriter(ABC):
 class CsvWriter(RowWriter):
     def __init__(self, file: IO[str], model: ScreeningModel[Result]) -> None:
         super().__init__(file, model)
-        file.write(csv_line(["path", "label", "score", "problem", *model.columns, "box", "code", "uncertain", "turn"]))
+        file.write(csv_line([*FIRST_COLUMNS, *model.columns, *LAST_COLUMNS]))
 
     def write(self, result: Result) -> None:
         row = [

@@ -10,27 +10,37 @@ from itertools import chain, tee
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Generic
 
-from pfdp.atomic import replacing
+import click
+
+from pfdp.cli import standard_streams
 from pfdp.cli.jobs.cluster import connected
 from pfdp.cli.jobs.job import Job, Outcome
-from pfdp.cli.jobs.journal import Journal, Stamp, open_journal, resume_folder, stamp_of
+from pfdp.cli.jobs.journal import Journal, Stamp, open_journal, stamp_of
 from pfdp.cli.status import ExitStatus, status_after
 from pfdp.cli.terminal import with_progress
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from pfdp.cli.outputs.claims import Output
     from pfdp.models.base import Case
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
-    #: None for standard output, which has no journal.
-    out: Path | None = None
+    #: None for standard output. Like a pipe or a device, that has no journal.
+    out: Output | None = None
     resume: bool = False
+    restart: bool = False
     workers: int | None = None
     #: The address of a Dask cluster.
     scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.resume and self.restart:
+            raise click.UsageError("give --resume or --restart, not both")
+        if self.resume and not (self.out and self.out.folder):
+            raise click.UsageError("--resume goes with --out and a regular file")
 
 
 class Run(Generic[Outcome]):
@@ -44,18 +54,21 @@ class Run(Generic[Outcome]):
         self._journal: Journal | None = None
         self.file: IO[Any] = sys.stdout
         #: For temporary files, beside the output. None without one.
-        self.scratch: Path | None = None
+        self.scratch: Path | None = options.out.folder if options.out else None
         #: The outcomes so far that have a problem.
         self.problems = 0
         #: The outcomes so far that an interrupted run had left.
         self.reused = 0
 
+        if not options.out:
+            standard_streams.require_output()
         if options.scheduler:
             self._executor = stack.enter_context(connected(options.scheduler))
+        if self.scratch:
+            journal = open_journal(self.scratch, job.identity(), resume=options.resume, restart=options.restart)
+            self._journal = stack.enter_context(journal)
         if options.out:
-            self.scratch = stack.enter_context(resume_folder(options.out))
-            self._journal = stack.enter_context(open_journal(self.scratch, job.identity(), resume=options.resume))
-            self.file = stack.enter_context(replacing(options.out, "wb" if binary else "w", drafts=self.scratch))
+            self.file = stack.enter_context(options.out.open("wb" if binary else "w"))
 
     @property
     def status(self) -> ExitStatus:
@@ -118,4 +131,4 @@ def running(job: Job[Outcome], options: RunOptions, *, binary: bool = False) -> 
     """The block writes the run's outcomes to its file. If the block fails, the journal stays for `--resume`."""
     with ExitStack() as stack:
         yield Run(job, options, stack, binary=binary)
-    sys.stdout.flush()
+    standard_streams.flush_output()

@@ -7,11 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pfdp.atomic import replacing
-from pfdp.cli.jobs.journal import resume_folder
 from pfdp.cli.jobs.result_rows import RowWriter, TableWriter, json_line
 from pfdp.cli.jobs.runner import RunOptions, running
 from pfdp.cli.status import ExitStatus
@@ -23,6 +20,7 @@ from pfdp.runtime import pool
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from pfdp.cli.outputs.claims import Output
     from pfdp.models.base import Case, ScreeningModel
 
 
@@ -74,15 +72,19 @@ class _Tally:
 
 
 def run_screening(
-    job: ScreeningJob, options: RunOptions, *, writer: type[RowWriter] = TableWriter, report: Path | None = None
+    job: ScreeningJob,
+    options: RunOptions,
+    *,
+    writer: type[RowWriter] = TableWriter,
+    report: Output | None = None,
+    save_model: Output | None = None,
 ) -> ExitStatus:
     tally = _Tally(job.model.classes)
     with ExitStack() as stack:
-        page = None
-        if report:
-            drafts = stack.enter_context(resume_folder(report))  # where the next run finds what a kill leaves
-            page = stack.enter_context(replacing(report, drafts=drafts))
+        page = stack.enter_context(report.open()) if report else None
         run = stack.enter_context(running(job, options))
+        if save_model:  # only now, so that a run which is refused writes nothing
+            job.model.save(save_model.path)
         rows = writer(run.file, job.model)
 
         def written() -> Iterator[tuple[Case, Result]]:
