@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from pfdp.io.images.reading import Anchored, Masked
+from pfdp.io.images.special_files import NeverOpened
 
 
 def portable(source: Any) -> Any:
     """A path keeps its spelling and gains its place. An open file, which cannot be pickled, is read."""
     if isinstance(source, Masked):
         return Masked(portable(source.image), portable(source.mask))
+    if isinstance(source, NeverOpened):
+        return source
     if isinstance(source, str | os.PathLike):
         return _SentPath(name=os.fspath(source), place=os.path.abspath(source), existed=os.path.exists(source))
     if hasattr(source, "read"):

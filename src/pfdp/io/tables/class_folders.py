@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pfdp.errors import TableError
-from pfdp.io.images.folders import image_paths
+from pfdp.io.images.folders import image_paths, is_of_unread_format
 from pfdp.io.tables.groups import groups_in
 from pfdp.io.tables.listed import listed_files, listed_masks
-from pfdp.io.tables.table import GROUP, LABEL, PATH, key, read_table
+from pfdp.io.tables.table import GROUP, LABEL, PATH, TABLE_OF_FOLDER, key, read_table
 
 #: Subfolders with only these names divide a data set into parts, not into classes.
 _SPLITS = frozenset(["train", "training", "test", "testing", "val", "valid", "validation"])
@@ -38,28 +38,31 @@ def table_inside(folder: Path) -> Path:
     """The folder's `labels.csv` in any letter case, whether or not it exists."""
     # Not `Path.glob`, which holds a far larger record of each file in the folder.
     names = glob.glob("[Ll][Aa][Bb][Ee][Ll][Ss].[Cc][Ss][Vv]", root_dir=folder)
-    return folder / min(names, default="labels.csv")
+    return folder / min(names, default=TABLE_OF_FOLDER)
 
 
 class ClassFolder:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.table_path = table_inside(folder)
-        #: The images that lie in no subfolder.
+        #: The images that lie in no subfolder. A logo or a video there is taken for part of the documents.
         self._loose: list[str] = []
         #: The topmost subfolder of each other image, by its path.
         self._subfolders: dict[str, str] = {}
         for path in image_paths(folder):
             parts = Path(path).relative_to(folder).parts
-            if len(parts) == 1:
-                self._loose.append(path)
-            elif parts:  # a folder that cannot be listed gives itself
+            if len(parts) > 1:
                 self._subfolders[path] = parts[0]
+            elif parts and not is_of_unread_format(path):  # a folder that cannot be listed gives itself
+                self._loose.append(path)
 
     def shows_classes(self) -> bool:
-        """Whether the subfolders could be the classes."""
-        names = set(self._subfolders.values()) - {_USUAL_FOLDER_OF_MASKS}
-        return len(names) >= 2 and not self._loose
+        """Whether the subfolders could be the classes. One that holds only videos or raw files does not show it."""
+        names = set()
+        for path, subfolder in self._subfolders.items():
+            if subfolder not in names and not is_of_unread_format(path):
+                names.add(subfolder)
+        return len(names - {_USUAL_FOLDER_OF_MASKS}) >= 2 and not self._loose
 
     def images(self) -> list[FiledImage]:
         """Every image but the masks. Raises `ValueError` if the folder is laid out otherwise."""

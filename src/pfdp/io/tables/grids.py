@@ -1,5 +1,6 @@
 """From a file's bytes to the grids of cells that it may hold: one for each sheet, or one for each separator."""
 
+import codecs
 import csv
 import io
 import warnings
@@ -40,9 +41,9 @@ def grids_in(data: bytes) -> list[Grid]:
 
 
 def _lines(data: bytes) -> list[str]:
-    webencodings = require("webencodings", "tables", "reading a table")
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
     try:
-        text, _ = webencodings.decode(data, "utf-8", "strict")  # a byte-order mark overrides UTF-8
+        text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError as error:
         row = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise TableError(f"row {row} is not UTF-8 text; save the table as 'CSV UTF-8' or as .xlsx") from None

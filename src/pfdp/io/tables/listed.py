@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
 from pfdp.io.images.reading import Masked, Source
+from pfdp.io.images.special_files import IS_SPECIAL, NeverOpened, is_special
 from pfdp.io.tables.table import MASK, PATH, Table, key
 
 #: How many endings of a full Windows path are tried. It bounds the work for a cell of junk.
@@ -20,6 +21,10 @@ def listed_files(table: Table, column: str, *, must_exist: bool = True) -> list[
             paths.append(None)
         elif found := search.find(cell):
             paths.append(found)
+        elif is_special(search.as_written(cell)):
+            if must_exist:
+                raise table.error(index, f"{cell!r} cannot be read: {IS_SPECIAL}")
+            paths.append(NeverOpened(search.as_written(cell)))
         elif must_exist:
             raise table.error(index, f"there is no file {cell!r} (paths start at the table's own folder)")
         else:

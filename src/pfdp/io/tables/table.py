@@ -12,6 +12,8 @@ from pfdp.errors import TableError
 from pfdp.io.tables.grids import MAX_BYTES, MAX_ROWS, Grid, Rows, grids_in
 
 EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+#: The name, in any letter case, of the table that describes the images in its folder.
+TABLE_OF_FOLDER = "labels.csv"
 # Far beyond any study's table. They stop a damaged file before it exhausts the memory.
 MAX_CELLS = 20_000_000
 MAX_COLUMNS = 2000
