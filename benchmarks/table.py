@@ -11,7 +11,7 @@ from benchmarks.pages import duration, markdown, rewrite
 OURS, THREADED = "pfdp", "two threads"
 PAGE = "docs/benchmarks.md"
 KERNEL_SECTIONS = ("match", "kaze", "lbp", "filters", "resize", "corners")
-SECTIONS = (*KERNEL_SECTIONS, "screen", "interfaces")
+SECTIONS = (*KERNEL_SECTIONS, "reading", "screen", "interfaces")
 COLUMNS = ("Work", "pfdp", "Peer", "Peer / pfdp", "Gain from two threads", "Memory")
 LIBRARIES = ("numpy", "pillow", "opencv-python-headless", "scikit-image", "onnxruntime", "cykooz.resizer")
 HEADLINES = {
@@ -39,7 +39,7 @@ class Work:
     def cells(self):
         return [
             self.name,
-            duration(self.ours),
+            "<br>".join(filter(None, [duration(self.ours), self.notes.get("aside")])),
             "<br>".join(f"{name}: {duration(time)}" for name, time in self.others.items()),
             "<br>".join(f"{time / self.ours:.{2 if time < 2 * self.ours else 1}f}x" for time in self.others.values()),
             f"{self.ours / self.threaded:.2f}x" if self.threaded else "",

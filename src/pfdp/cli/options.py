@@ -49,6 +49,12 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Das
 resume = click.option("--resume", is_flag=True, help="Finish an interrupted job with the same --out.")
 restart = click.option("--restart", is_flag=True, help="Discard an interrupted job with the same --out.")
 force = click.option("--force", is_flag=True, help="Replace a file that is not an earlier output of the same kind.")
+depth = click.option(
+    "--depth",
+    type=click.IntRange(1, 16),
+    metavar="BITS",
+    help="The bits that 16-bit files use.  [default: as each file or its values say]",
+)
 window = click.option("--window", type=Numbers(), metavar="N|HxW", help="Window size.  [default: 2]")
 report = click.option(
     "--report", type=OUTPUT, callback=_checked_report, metavar="FILE.html", help="Also write a report."

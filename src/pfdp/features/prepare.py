@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from pfdp import arguments
 from pfdp.features.finder.finder import Finder
+from pfdp.io.images.depth import checked_depth
 from pfdp.io.images.photo import Photo, Sighting
-from pfdp.io.images.reading import Source, read_for_search, read_photo
-from pfdp.io.images.render import RESAMPLERS, Resampler
+from pfdp.io.images.reading import Source, read_as
+from pfdp.io.images.render import RESAMPLERS, Rendering, Resampler
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,9 +20,12 @@ class Preparation:
     finder: Finder | None = None
     gray: bool = False
     resampler: Resampler = "pfdp"
+    #: As in `read_image`.
+    depth: int | None = None
 
     def __post_init__(self) -> None:
         arguments.choice(self.resampler, "the resampler", RESAMPLERS)
+        checked_depth(self.depth)
         if self.finder and self.gray:
             raise ValueError("a finder needs a model that sees colour")
 
@@ -34,6 +39,13 @@ class Preparation:
     def read(self, source: Source) -> Photo:
         """As much of the step as needs the file: all of it, unless a search is still to come."""
         searched = isinstance(source, Photo) and source.sighting is not Sighting.NOT_SOUGHT
-        if self.finder and not searched:
-            return read_for_search(source)
-        return read_photo(source, self.size, gray=self.gray, resampler=self.resampler)
+        return read_as(source, self._for_search if self.finder and not searched else self._at_size)
+
+    @cached_property
+    def _for_search(self) -> Rendering:
+        return Rendering(for_search=True, depth=self.depth)
+
+    @cached_property
+    def _at_size(self) -> Rendering:
+        size = arguments.pair(self.size, "size")
+        return Rendering(size=size, gray=self.gray, resampler=self.resampler, depth=self.depth)

@@ -111,8 +111,9 @@ def kaze(
     describe : bool, default True
         With False, descriptors have no values.
     value_range : float, optional
-        Responses are those of the image divided by this. By default it is 255 for uint8, 65535 for uint16,
-        and 1 for other types, which must then stay near 0 to 1.
+        Responses are those of the image divided by this. By default it is 255 for uint8. For uint16 it is
+        the white of the least depth that holds the values, of 8, 10, 12, 14 or 16 bits, as in `read_image`.
+        For other types it is 1, and they must then stay near 0 to 1.
     octaves : int, default 4
         How many times the scale doubles, from 1 to 8.
     sublevels : int, default 4
@@ -205,7 +206,7 @@ def _range_of(image: Array, value_range: float | None) -> float:
         peak = max(-low, high, _MIN_PEAK)
         return arguments.number(value_range, "value_range", peak / _MAX_SCALED, values.MAX_VALUE)
     if image.dtype.kind == "u":
-        return high
+        return values.white_of(image)
     if low < -_UNIT_REACH or high > _UNIT_REACH:
         raise ValueError(
             f"the image spans {low:g} to {high:g}, but unless it is uint8 or uint16 it should span 0 to 1; "

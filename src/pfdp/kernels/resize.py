@@ -87,9 +87,14 @@ def resize(
 def resize_region(image: Array, size: tuple[int, int], region: Sequence[float] | None = None) -> NDArray[np.uint8]:
     """`resize` on this thread and without checks, of a region whose edges may lie between pixels."""
     resized = np.empty((*size, *image.shape[2:]), np.uint8)
-    edges = None if region is None else np.array(region, np.float32)
-    isa.core.resize(None, [image], edges, [resized])
+    resize_into(resized, image, region)
     return resized
+
+
+def resize_into(out: Array, image: Array, region: Sequence[float] | None = None) -> None:
+    """`resize_region` into a view with any strides, so that the result can be turned as it is written."""
+    edges = None if region is None else np.array(region, np.float32)
+    isa.core.resize(None, [image], edges, [out])
 
 
 def _cropped(batch: Batch, region: Box) -> Batch:

@@ -17,6 +17,12 @@ MAX_VALUE = 1e30
 MIN_POSITIVE = 1e-30
 #: A gain is at most 2 to this power, so that it and its inverse both fit float32.
 _MAX_GAIN_EXPONENT = 100
+#: The depths that a 16-bit image is taken to have. Sensors have an even number of bits, so a picture keeps its
+#: brightness as long as its highest value is over a quarter of white.
+_DEPTHS = (8, 10, 12, 14, 16)
+DEEPEST_BITS = _DEPTHS[-1]
+#: What turns 8 bits into 16, with 255 as 65535.
+_WIDENING = 257
 _READABLE = {np.dtype(name) for name in ("uint8", "uint16", "float32", "float64")}
 #: The weights of red, green and blue in grey, from ITU-R BT.601, as in OpenCV and Pillow.
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
@@ -55,6 +61,18 @@ def extremes(image: Array) -> tuple[float, float]:
     if not -MAX_VALUE <= low <= high <= MAX_VALUE:
         raise ValueError("the image holds NaN, infinity or values beyond 1e30; replace them first")
     return low, high
+
+
+def white_of(image: Array) -> int:
+    """The value of white in an integer image whose depth nothing states: the least depth that holds its values."""
+    if image.dtype == np.uint8:
+        return 255
+    highest = int(image.max(initial=0))
+    deepest_white: int = 2**DEEPEST_BITS - 1
+    white: int = min((2**bits - 1 for bits in _DEPTHS if highest < 2**bits), default=deepest_white)
+    if white < deepest_white and highest % _WIDENING == 0 and not (image % _WIDENING).any():
+        return deepest_white  # a dark 8-bit picture that was widened
+    return white
 
 
 def gains(batch: Batch) -> Array:

@@ -6,7 +6,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
 
 from pfdp import arguments
 from pfdp.features.finder.finder import Finder
@@ -181,6 +181,10 @@ class ScreeningModel(ABC, Generic[R]):
     @abstractmethod
     def try_out(self) -> None:
         """Run every part once, so that parts which do not fit together fail now."""
+
+    @abstractmethod
+    def with_depth(self, depth: int) -> Self:
+        """The same model, for 16-bit files that use this many bits."""
 
     @abstractmethod
     def to_json(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from pfdp.atomic import replacing
 from pfdp.models.migration import migrated
 
 FORMAT = "pfdp-model"
-VERSION = 2
+VERSION = 3
 #: The "kind" of a model of patients. A model of images has none.
 PATIENTS = "patients"
 #: Far above any model that pfdp fits, so that a wrong file is refused quickly.

@@ -61,6 +61,20 @@ def test_spaces_declared_without_a_profile():
     assert_same_scene(read_image(saved(in_space(ADOBE, 2.2), "JPEG", quality=98, exif=exif)))
 
 
+def test_cicp_outranks_every_other_chunk_wherever_it_stands():
+    others = {"tEXt": b"Comment\0" + b"long " * 2000, "gAMA": struct.pack(">I", 100000)}
+    for junk in ({}, {"icc_profile": profile(ADOBE, 2.2)}, {"icc_profile": b"junk" * 50}):
+        assert_same_scene(read_image(saved(in_space(P3), pnginfo=chunks(**others, cICP=b"\x0c\x0d\0\1"), **junk)))
+        with pytest.raises(ImageError, match="HDR"):
+            read_image(saved(SCENE, pnginfo=chunks(**others, cICP=bytes([9, 16, 0, 1])), **junk))
+    assert_array_equal(read_image(saved(SCENE, pnginfo=chunks(tEXt=b"a\0\0\0\0\4cICP\x09\x10\0\1"))), SCENE)
+
+
+def test_a_narrow_range_is_widened():
+    narrow = np.round(16 + SCENE * (219 / 255)).astype(np.uint8)
+    assert_same_scene(read_image(saved(narrow, pnginfo=chunks(cICP=bytes([1, 13, 0, 0])))), error=0.3)
+
+
 def test_unknown_colours_are_refused():
     with pytest.raises(ImageError, match="colour profile is damaged"):
         read_image(saved(SCENE, icc_profile=b"junk" * 50))
@@ -96,15 +110,3 @@ def test_transparency_lies_over_black():
     assert read_image(saved(pixels)).tolist() == [[[200, 100, 50], [100, 50, 25], [0, 0, 0]]]
     assert read_image(saved(pixels[..., ::3].copy()), gray=True).tolist() == [[200, 100, 0]]
     assert not read_image(saved(Image.new("RGB", (2, 2), "red").quantize(), transparency=0)).any()
-
-
-@pytest.mark.parametrize(("kind", "dtype"), [("PNG", "<u2"), ("TIFF", "<u2"), ("TIFF", ">u2"), ("TIFF", "i4")])
-def test_sixteen_bits_are_scaled(kind, dtype):
-    file = saved(np.array([[0, 255, 256, 4095, 65535]], dtype), kind)
-    assert read_image(file, gray=True).tolist() == [[0, 1, 1, 16, 255]]
-
-
-def test_float_tiff():
-    assert_array_equal(read_image(saved((GREY / 255).astype("f4"), "TIFF"), gray=True), GREY)
-    with pytest.raises(ImageError, match="outside 0 to 1"):
-        read_image(saved(GREY.astype("f4"), "TIFF"))

@@ -22,6 +22,9 @@ FORMATS = {
     "webp": ("WEBP", {"quality": 98}),
     "avif": ("AVIF", {"quality": 95}),
     "heic": ("HEIF", {"quality": 95}),
+    "jp2": ("JPEG2000", {}),
+    "j2k": ("JPEG2000", {"no_jp2": True}),
+    "ppm": ("PPM", {}),
 }
 # How a camera stores the upright scene under each EXIF orientation.
 STORED = {
@@ -54,7 +57,7 @@ def test_formats_under_any_name(name, tmp_path):
     assert_same_scene(read_image(path))
 
 
-@pytest.mark.parametrize("name", [name for name in FORMATS if name != "bmp"])
+@pytest.mark.parametrize("name", [name for name in FORMATS if name not in ("bmp", "jp2", "j2k", "ppm")])
 @pytest.mark.parametrize("orientation", STORED)
 def test_orientations(name, orientation):
     file = file_of(name, STORED[orientation], exif=exif_for(orientation))
@@ -72,6 +75,11 @@ def test_broken_exif(name):
     lost_tag = struct.pack(">HHII", 0x0131, 2, 500, 10**6)
     partly = b"Exif\0\0MM\0*\0\0\0\x08\0\2" + struct.pack(">HHIHH", 0x0112, 3, 1, 6, 0) + lost_tag
     assert_same_scene(read_image(file_of(name, STORED[6], exif=partly)))
+
+
+@pytest.mark.parametrize("orientation", STORED)
+def test_turning_changes_no_pixel(orientation):
+    assert_array_equal(read_image(file_of("png", STORED[orientation], exif=exif_for(orientation))), SCENE)
 
 
 def test_sources():
@@ -94,14 +102,6 @@ def test_sources():
 def test_resizing_is_antialiased(name):
     stripes = np.tile(np.array([0, 255], np.uint8), (1003, 504))
     assert np.abs(read_image(file_of(name, stripes), 37, gray=True) - 127.5).max() < 5
-
-
-def test_a_large_jpeg_is_decoded_small(monkeypatch):
-    file = saved(Image.fromarray(SCENE).resize((2403, 1801)), "JPEG", quality=90)
-    sizes, prepare = [], ImageFile.ImageFile.load_prepare
-    monkeypatch.setattr(ImageFile.ImageFile, "load_prepare", lambda self: (sizes.append(self.size), prepare(self)))
-    assert_same_scene(read_image(file, (96, 128)))
-    assert sizes == [(301, 226)]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

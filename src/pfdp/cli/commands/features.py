@@ -21,7 +21,7 @@ from pfdp.cli.jobs.measuring import MeasuringJob, run_measuring
 from pfdp.cli.jobs.runner import RunOptions
 from pfdp.cli.outputs import kinds
 from pfdp.cli.outputs.claims import claimed
-from pfdp.io.images.reading import MAX_PIXELS
+from pfdp.io.images.limits import MAX_PIXELS
 from pfdp.io.tables.places import images_in
 from pfdp.kernels.diffusion import CONDUCTIVITIES
 from pfdp.kernels.lbp import CODE_METHODS
@@ -59,6 +59,7 @@ def _feature_command(make_extractor: Callable[..., _Extractor]) -> click.Command
     @click.option("--out", required=True, type=options.OUTPUT, help="A .csv or .npz file.")
     @click.option("--format", "format_name", type=click.Choice(_FORMATS), help="[default: by the extension]")
     @click.option("--size", type=options.Numbers(), metavar="N|HxW", help="Resize each image first.")
+    @options.depth
     @options.force
     @options.resume
     @options.restart
@@ -70,6 +71,7 @@ def _feature_command(make_extractor: Callable[..., _Extractor]) -> click.Command
         out: Path,
         format_name: str | None,
         size: Pair | None,
+        depth: int | None,
         force: bool,
         resume: bool,
         restart: bool,
@@ -82,10 +84,10 @@ def _feature_command(make_extractor: Callable[..., _Extractor]) -> click.Command
         require_separate([out], paths)
         as_npz = (format_name or checked_extension(out, "--out", _FORMATS)) == "npz"
         job = MeasuringJob(
-            measure=lambda path: extractor.measure(pfdp.read_image(path, size, gray=extractor.gray)),
+            measure=lambda path: extractor.measure(pfdp.read_image(path, size, gray=extractor.gray, depth=depth)),
             layout=layout,
             headings=extractor.headings or headings_of(layout),
-            settings=repr([make_extractor.__name__, size, sorted(own_options.items()), extractor.depends_on]),
+            settings=repr([make_extractor.__name__, size, depth, sorted(own_options.items()), extractor.depends_on]),
             list_images=images_in(paths),
         )
         with claimed(out, kinds.FEATURES, force=force, resumable=JOURNAL) as output:

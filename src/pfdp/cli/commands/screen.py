@@ -53,6 +53,7 @@ def _names(ctx: click.Context, param: click.Parameter, text: str | None) -> list
 @click.option("--save-model", type=options.OUTPUT, help="Also save the model, for --model.")
 @click.option("--out", type=options.OUTPUT, help="Write results to a .csv or .jsonl file.")
 @click.option("--format", "format_name", type=click.Choice(list(WRITERS)), help="Format of the results.")
+@options.depth
 @options.report
 @options.force
 @options.resume
@@ -66,6 +67,7 @@ def screen(
     save_model: Path | None,
     out: Path | None,
     format_name: str | None,
+    depth: int | None,
     report: Path | None,
     force: bool,
     resume: bool,
@@ -86,6 +88,8 @@ def screen(
         checked_extension(save_model, "--save-model", ["json"])
 
     model = _paper_rule(patches, rule_options) if patches else load_model(model_name or _DEFAULT_MODEL)
+    if depth:
+        model = model.with_depth(depth)
     job = ScreeningJob(model, model.cases_in(paths))
     with ExitStack() as stack:
 

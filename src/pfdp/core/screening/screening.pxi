@@ -1,5 +1,12 @@
 # The one call from a photo's pixels to a verdict, for a model that counts templates and tells two classes apart.
-# Uses: scratch, views, team, match_zones, contrast, quality, resize, windows, finder, prepare, checks, decision.
+# Uses: scratch, views, team, match_zones, contrast, quality, resize, windows, finder, prepare, checks, decision,
+# findings.
+
+cdef enum:
+    # The prepared photo lies in a block of at least this many bytes, which outweighs all else that is allocated for a
+    # small photo. glibc then keeps that memory for the next one, and does not fault it in again.
+    SCREENING_LEAST_BLOCK = 1 << 20
+
 
 cdef struct Counting:  # as in pfdp.features.counts
     int64_t gains[3]  # of local contrast
@@ -14,7 +21,7 @@ cdef struct Screening:  # as in pfdp.models.image.one_call
     double threshold, uncertain_from, uncertain_to
     Checks checks
     Counting counting
-    Decision decision
+    Findings findings  # with the decision; a model without findings has no groups
     int32_t rows, cols, has_finder
     Finder finder
 
@@ -23,6 +30,8 @@ cdef struct Verdict:
     int fault  # with one, the rest is not filled in
     bint positive, uncertain
     double probabilities[2]
+    int reasons
+    Finding findings[<int>FINDINGS_MOST]
 
 
 cdef int count_templates(const uint8_t* model, const Counting* counting, View image, double* counts) noexcept nogil:
@@ -56,9 +65,10 @@ cdef int judge_prepared(
         return 0
     if count_templates(model, &screening.counting, image, counts):
         return -1
-    apply_decision(model, &screening.decision, counts, verdict.probabilities)
+    apply_decision(model, &screening.findings.decision, counts, verdict.probabilities)
     verdict.positive = verdict.probabilities[1] >= screening.threshold
     verdict.uncertain = screening.uncertain_from < verdict.probabilities[1] < screening.uncertain_to
+    verdict.reasons = choose_findings(model, &screening.findings, counts, verdict.positive, verdict.findings)
     return 0
 
 
@@ -71,7 +81,7 @@ cdef int screen_photo(
     if not search and photo.rows == screening.rows and photo.cols == screening.cols:
         return judge_prepared(model, photo, framing, verdict, counts)
     cdef Scratch scratch = Scratch(NULL, False)
-    cdef uint8_t* pixels = <uint8_t*>take(&scratch, 3 * screening.rows * screening.cols)
+    cdef uint8_t* pixels = <uint8_t*>take(&scratch, max(3 * screening.rows * screening.cols, SCREENING_LEAST_BLOCK))
     cdef View prepared = rgb_view(pixels, screening.rows, screening.cols)
     if search:
         scratch.failed = scratch.failed or prepare_photo(model, &screening.finder, photo, framing, prepared)
@@ -81,22 +91,28 @@ cdef int screen_photo(
     return release(&scratch)
 
 
-def screen(flat, photo, counts):
-    """Returns the fault, the box or None, the turn, whether it is positive and uncertain, and both probabilities."""
+def screen(flat, photo):
+    """Returns the fields of a `pfdp.models.image.one_call.Verdict`."""
     cdef const uint8_t* model = <uint8_t*>address_of(flat)
+    cdef Py_ssize_t index, templates = (<const Screening*>model).counting.templates
     cdef View pixels = view_of(photo.pixels)
     cdef Framing framing = framing_of(photo)
-    cdef double* values = <double*>address_of(counts)
+    cdef Scratch scratch = Scratch(NULL, False)
+    cdef double* counts = <double*>take_zeros(&scratch, templates * sizeof(double))
     cdef Verdict verdict
-    cdef int status
     memset(&verdict, 0, sizeof(Verdict))
     with nogil:
-        status = screen_photo(model, pixels, &framing, &verdict, values)
-    check_status(status)
-    return (
-        verdict.fault, box_or_none(&framing), framing.turn, verdict.positive, verdict.uncertain,
-        [verdict.probabilities[0], verdict.probabilities[1]],
-    )
+        scratch.failed = scratch.failed or screen_photo(model, pixels, &framing, &verdict, counts)
+    try:
+        check_status(-scratch.failed)
+        return (
+            verdict.fault, box_or_none(&framing), framing.turn, verdict.positive, verdict.uncertain,
+            [verdict.probabilities[0], verdict.probabilities[1]],
+            [<int64_t>counts[index] for index in range(templates)],
+            listed_findings(verdict.findings, verdict.reasons),
+        )
+    finally:
+        release(&scratch)
 
 
 def screening_size():

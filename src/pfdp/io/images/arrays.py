@@ -6,8 +6,8 @@ from PIL import Image
 
 from pfdp.errors import ImageError
 from pfdp.io.images.photo import Photo
-from pfdp.io.images.render import Rendering, render
-from pfdp.kernels.resize import resize_region
+from pfdp.io.images.pillow_images import stored_from
+from pfdp.io.images.render import Rendering, Stored, render
 
 #: What follows the height and the width in the shape of a grey, RGB or RGBA image.
 _CHANNEL_SHAPES = ((), (1,), (3,), (4,))
@@ -30,13 +30,11 @@ def render_array(array: NDArray[np.uint8], rendering: Rendering) -> Photo:
 
     if rendering.for_search and array.ndim == 2:  # the core reads it three times over, without a copy
         array = np.broadcast_to(array[..., None], (*original, 3))
-    wanted_channels = () if rendering.gray else (3,)
-    if array.shape[2:] == wanted_channels:
-        if rendering.size is None or rendering.size == original:
-            return Photo(array, original)
-        if rendering.resampler == "pfdp":
-            return Photo(resize_region(array, rendering.size), original)
-    return render(Image.fromarray(array), rendering)
+    if array.shape[2:] == (4,):
+        return render(stored_from(Image.fromarray(array), rendering), rendering)
+    if rendering.for_search:  # the core shrinks what it needs of it
+        return Photo(array, original)
+    return render(Stored(array, original), rendering)
 
 
 def _is_opaque(rgba: NDArray[np.uint8]) -> bool:

@@ -1,7 +1,6 @@
 """Brings any colour space to sRGB."""
 
 import io
-import re
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import NamedTuple, TypeAlias
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
 from pfdp.errors import ImageError
+from pfdp.io.images.tags import ColourCodes
 
 Conversion: TypeAlias = Callable[[Image.Image], Image.Image]
 #: x and y of white, red, green and blue.
@@ -35,8 +35,9 @@ _CHROMATICITIES_BY_CODE = {
 }
 _GAMMAS_BY_CODE = {4: 2.2, 5: 2.8, 8: 1.0}
 _HDR_CODES = (16, 18)  # PQ and HLG
-#: The two codes, in a `colr` box or in a `cICP` chunk.
-_CODES = re.compile(rb"colrnclx\0(.)\0(.)|\0\0\0\x04cICP(.)(.)", re.DOTALL)
+_UNSPECIFIED_CODE = 2
+#: Black and white in video's narrow range.
+_NARROW_RANGE = (16, 235)
 
 # Programs state sRGB in a PNG as rounded chromaticities and a gamma of 2.2. What lies this near is taken for it.
 _CHROMATICITY_TOLERANCE = 0.002
@@ -56,16 +57,37 @@ _PROBE_STEP = 15
 _BAND_VALUES = 2**20
 
 
-def conversion_to_srgb(mode: str, source: Image.Image, header: bytes, exif: Image.Exif) -> Conversion | None:
-    """What the file's colour space asks for on pixels of this mode, if anything."""
-    if source.mode == "LAB":  # Pillow's own conversion gives sRGB
-        return None
-    if profile := source.info.get("icc_profile"):
+def conversion_to_srgb(mode: str, profile: bytes | None, space: ColourSpace | None) -> Conversion | None:
+    """What a file's profile, or else its colour space, asks for on pixels of this mode, if anything."""
+    if profile:
         return _from_profile(profile, mode)
-    space = _declared_space(source, header, exif)
-    if space is None or _is_srgb(space) or source.mode == "CMYK":
+    if space is None or _is_srgb(space) or mode == "CMYK":
         return None
     return partial(_from_space, space)
+
+
+def conversion_for_image(
+    mode: str, source: Image.Image, codes: ColourCodes | None, exif: Image.Exif
+) -> Conversion | None:
+    """`conversion_to_srgb` for an image that Pillow opened, and the codes that its file has."""
+    if source.mode == "LAB":  # Pillow's own conversion gives sRGB
+        return None
+    if codes and codes.primaries == codes.transfer == _UNSPECIFIED_CODE:
+        codes = None
+    profile = source.info.get("icc_profile")
+    if codes and (source.format == "PNG" or not profile):  # only in PNG do the codes outrank a profile
+        return conversion_to_srgb(mode, None, _coded_space(codes))
+    return conversion_to_srgb(mode, profile, _declared_space(source, exif))
+
+
+def without_inks(cmyk: Image.Image, conversion: Conversion | None) -> Image.Image:
+    """As sRGB. Inks do not average as colours do, so this comes before any resizing."""
+    return conversion(cmyk) if conversion else cmyk.convert("RGB")
+
+
+def at_full_range(image: Image.Image) -> Image.Image:
+    levels = np.rint(np.interp(np.arange(256), _NARROW_RANGE, (0, 255))).astype(int).tolist()
+    return image.point(levels * len(image.getbands()))
 
 
 @lru_cache(maxsize=_PROFILES_KEPT)
@@ -103,21 +125,22 @@ def _changes_nothing(conversion: Conversion) -> bool:
     return bool(np.abs(converted - probe).max() <= 1)
 
 
-def _declared_space(source: Image.Image, header: bytes, exif: Image.Exif) -> ColourSpace | None:
-    """The space that a file states without a profile."""
-    if source.format in ("AVIF", "HEIF", "PNG") and (found := _CODES.search(header)):
-        primaries_code, transfer_code = (ord(code) for code in found.groups() if code is not None)
-        if transfer_code in _HDR_CODES:
-            raise ImageError("it is an HDR image, which has no single sRGB rendering; export it as SDR")
-        return ColourSpace(_CHROMATICITIES_BY_CODE.get(primaries_code, _SRGB), _GAMMAS_BY_CODE.get(transfer_code))
+def _coded_space(codes: ColourCodes) -> ColourSpace:
+    if codes.transfer in _HDR_CODES:
+        raise ImageError("it is an HDR image, which has no single sRGB rendering; export it as SDR")
+    return ColourSpace(_CHROMATICITIES_BY_CODE.get(codes.primaries, _SRGB), _GAMMAS_BY_CODE.get(codes.transfer))
+
+
+def _declared_space(source: Image.Image, exif: Image.Exif) -> ColourSpace | None:
+    """The space that a file states without a profile or codes."""
     if source.format == "PNG" and "srgb" not in source.info:
         chromaticities = source.info.get("chromaticity", _SRGB)
         encoding_gamma = source.info.get("gamma")
         if encoding_gamma and abs(encoding_gamma - _SRGB_ENCODING_GAMMA) > _ENCODING_GAMMA_TOLERANCE:
             return ColourSpace(chromaticities, gamma=1 / encoding_gamma)
         return ColourSpace(chromaticities)
-    if source.format == "JPEG" and _marked_adobe_rgb(exif):
-        return _ADOBE_RGB
+    if source.format in ("JPEG", "MPO"):
+        return marked_by_camera(exif)
     return None
 
 
@@ -127,14 +150,15 @@ def _is_srgb(space: ColourSpace) -> bool:
     return space.chromaticities == _SRGB or np.allclose(space.chromaticities, _SRGB, atol=_CHROMATICITY_TOLERANCE)
 
 
-def _marked_adobe_rgb(exif: Image.Exif) -> bool:
+def marked_by_camera(exif: Image.Exif) -> ColourSpace | None:
     """Cameras mark Adobe RGB in EXIF and embed no profile."""
     try:
         if exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.ColorSpace) != _UNCALIBRATED:
-            return False
-        return exif.get_ifd(ExifTags.IFD.Interop).get(_INTEROPERABILITY_INDEX) == _ADOBE_RGB_INDEX
+            return None
+        index = exif.get_ifd(ExifTags.IFD.Interop).get(_INTEROPERABILITY_INDEX)
     except Exception:  # broken EXIF says nothing
-        return False
+        return None
+    return _ADOBE_RGB if index == _ADOBE_RGB_INDEX else None
 
 
 def _from_space(space: ColourSpace, image: Image.Image) -> Image.Image:

@@ -1,58 +1,47 @@
-"""Brings any pixel format to 8 bits a channel, without transparency."""
+"""Brings samples of more than 8 bits down to 8."""
 
 import numpy as np
-from PIL import ExifTags, Image
+from numpy.typing import NDArray
 
+from pfdp import arguments
+from pfdp.array_types import Array
 from pfdp.errors import ImageError
-
-#: Pillow holds 16-bit grey in 32 bits, and programs save it so. Samples of more bits are taken to be 16.
-_DEEPEST_BITS = 16
-#: TIFF's PhotometricInterpretation for a negative.
-_WHITE_IS_ZERO = 0
+from pfdp.io.images.render import Rendering
+from pfdp.kernels.values import DEEPEST_BITS, white_of
 
 
-def eight_bit(image: Image.Image, stretch: bool = False) -> Image.Image:
-    """Mode L, RGB or CMYK, in the file's own colour space. Transparency is laid over black.
-
-    With `stretch`, a deeper grey image's highest value is white, so that a mask of 0 and 1 survives.
-    """
-    if image.mode.startswith(("I", "F")):  # Pillow's modes of integers and of floats
-        return _scale_grey(image, stretch)
-    if image.has_transparency_data:
-        return _over_black(image)
-    if image.mode in ("L", "RGB", "CMYK"):
-        return image
-    return image.convert("L" if image.mode == "1" else "RGB")
+def checked_depth(depth: int | None) -> int | None:
+    return None if depth is None else arguments.whole(depth, "depth", 1, DEEPEST_BITS)
 
 
-def _over_black(image: Image.Image) -> Image.Image:
-    """Multiplying by alpha does that, and Pillow's modes with a small "a" hold the product."""
-    if image.mode in ("1", "L", "LA"):
-        grey, _ = image.convert("LA").convert("La").split()
-        return grey
-    red, green, blue, _ = image.convert("RGBA").convert("RGBa").split()
-    return Image.merge("RGB", (red, green, blue))
+def eight_bits(values: Array, rendering: Rendering, declared_white: int | None = None) -> NDArray[np.uint8]:
+    """`declared_white` is the highest value that the file says its samples can have, if it says."""
+    black, white = _black_and_white(values, rendering, declared_white)
+    shades = values.astype(np.float32)
+    shades -= black
+    shades *= np.float32(255 / (white - black))
+    shades += np.float32(0.5)
+    return shades.astype(np.uint8)
 
 
-def _scale_grey(image: Image.Image, stretch: bool) -> Image.Image:
-    values = np.asarray(image)
-    tiff_tags = getattr(image, "tag_v2", {})
-    lowest, highest = values.min(), values.max()
+def _black_and_white(values: Array, rendering: Rendering, declared_white: int | None) -> tuple[float, float]:
+    lowest, highest = values.min().item(), values.max().item()
+    is_float = values.dtype.kind == "f"
+    if lowest < 0 and not is_float:  # such as Hounsfield units, which have no black of their own
+        return lowest, max(highest, lowest + 1)
 
     white: float
-    if stretch and highest != 0:
-        white = float(highest)
-    elif image.mode == "F":
+    if rendering.stretch and highest != 0:
+        white = highest
+    elif is_float and (highest <= 1 or not rendering.depth):
         white = 1
+    elif rendering.depth:
+        white = 2**rendering.depth - 1
+    elif declared_white:
+        # A PNG that follows the standard notes its source's depth, but has scaled the values up to 16 bits.
+        white = declared_white if highest <= declared_white else 2**DEEPEST_BITS - 1
     else:
-        bits = tiff_tags.get(ExifTags.Base.BitsPerSample, (_DEEPEST_BITS,))[0]
-        white = 2 ** min(bits, _DEEPEST_BITS) - 1
+        white = white_of(values)
     if not 0 <= lowest <= highest <= white:
-        raise ImageError(f"its values span {lowest} to {highest}, outside 0 to {white}")
-
-    grey = (values * np.float32(255 / white) + np.float32(0.5)).astype(np.uint8)
-    if tiff_tags.get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO:
-        grey = 255 - grey
-    if "transparency" in image.info:
-        grey[values == image.info["transparency"]] = 0
-    return Image.fromarray(grey)
+        raise ImageError(f"its values span {lowest:g} to {highest:g}, outside 0 to {white}")
+    return 0, white

@@ -1,25 +1,11 @@
-"""Recognises an image by its first bytes, and opens it with the Pillow plug-in for that format.
+"""Recognises pictures and videos by their first bytes, both those that are read and those that can only be named."""
 
-`Image.open` is avoided because it refuses large phone photos unless a global limit is changed.
-"""
-
-import io
 import re
-import struct
-from collections.abc import Callable
-from contextlib import suppress
 from enum import Enum
-from functools import partial
-from importlib import import_module
-from typing import IO, Any, NamedTuple
-
-from PIL import Image, ImageFile
-
-from pfdp.errors import require
 
 
 class Format(Enum):
-    """Each value is how Pillow spells the format in the names of its plug-in and class."""
+    """What is read. For a format that Pillow decodes, the value is its spelling of the plug-in and the class."""
 
     DICOM = "Dicom"
     JPEG = "Jpeg"
@@ -30,123 +16,86 @@ class Format(Enum):
     GIF = "Gif"
     AVIF = "Avif"
     HEIF = "Heif"
+    JPEG_2000 = "Jpeg2K"
+    NETPBM = "Ppm"
 
 
-NAMES = "JPEG, PNG, TIFF, BMP, WebP, GIF, AVIF, HEIC or DICOM"
-EXTENSIONS = (
-    ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".avif",
-    ".heic", ".heif", ".hif", ".dcm", ".dicom",
-)  # fmt: skip
-#: Enough of a file to hold any signature. DICOM's is the latest, after a preamble of 128 bytes.
-SIGNATURE_BYTES = 132
-#: Enough of a file to hold, for AVIF, HEIC and PNG, its colour tags as well.
-HEADER_BYTES = 4096
+class Unread(Enum):
+    """What is only named. The value tells the user what the file is, and what to do."""
 
-_SIGNATURES = {
-    # First, since a DICOM file's preamble may hold a TIFF header. Some old ones have no preamble.
-    Format.DICOM: rb".{128}DICM|\x08\0[\0\1\5\x08\x16]\0(?:[A-Z]{2}|.\0\0\0)",
+    RAW = "it is a camera's raw file, which is not read; develop it and save it as JPEG, PNG or TIFF"
+    VIDEO = "it is a video, which is not read as a picture; save a frame of it as JPEG or PNG"
+    JPEG_XL = "it is JPEG XL, which is not read; save it as JPEG or PNG"
+    JPEG_XR = "it is JPEG XR, which is not read; save it as JPEG or PNG"
+    PHOTOSHOP = "it is a Photoshop file, which is not read; save it as JPEG or PNG"
+    OTHER = "it is a picture in a format that is not read; save it as JPEG or PNG"
+
+
+NAMES = "JPEG, PNG, TIFF, BMP, WebP, GIF, AVIF, JPEG 2000, PGM, PPM, HEIC or DICOM"
+#: Enough of a file to hold any signature. The latest is a transport stream's third packet.
+SIGNATURE_BYTES = 400
+
+_READ_EXTENSIONS = """
+    .jpg .jpeg .jpe .jfif .mpo .png .apng .tif .tiff .bmp .webp .gif .avif .heic .heif .hif .dcm .dicom
+    .jp2 .j2k .j2c .jpf .jpx .pgm .ppm .pnm
+"""
+#: Some of these formats have no signature, so the name must say that the file is worth a row.
+_UNREAD_EXTENSIONS = {
+    Unread.RAW: ".3fr .arw .cr2 .cr3 .crw .dng .iiq .mrw .nef .nrw .orf .pef .raf .raw .rw2 .sr2 .srw .x3f",
+    Unread.VIDEO: ".3g2 .3gp .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .ogv .webm .wmv",
+    Unread.JPEG_XL: ".jxl",
+    Unread.JPEG_XR: ".jxr .wdp",
+    Unread.PHOTOSHOP: ".psb .psd",
+    Unread.OTHER: """
+        .dds .emf .exr .fits .hdr .ico .jls .mha .mhd .nii .nii.gz .nrrd .pam .pbm .pcx .pfm .qoi .sgi
+        .svg .tga .wmf .xcf
+    """,
+}
+#: Of all pictures and videos, read or not.
+EXTENSIONS = tuple(" ".join([_READ_EXTENSIONS, *_UNREAD_EXTENSIONS.values()]).split())
+
+#: The first that fits decides.
+_SIGNATURES: dict[Format | Unread, bytes] = {
+    # First, since a DICOM file's preamble may hold a TIFF header. Some have no preamble, and start with group 2 or 8.
+    Format.DICOM: rb".{128}DICM|DICM\x02\0|(?:\x02\0[\0\1\2\x10]|\x08\0[\0\1\5\x08\x16])\0(?:[A-Z]{2}|.\0\0\0)",
     Format.JPEG: rb"\xff\xd8\xff",
     Format.PNG: rb"\x89PNG\r\n\x1a\n",
+    # Other raw files are TIFF, and are told by their tags.
+    Unread.RAW: rb"II\*\0.{4}CR\x02|IIR[OS]|MMOR|IIU\0|FUJIFILMCCD|.{4}ftypcrx |II.{4}HEAPCCDR|FOVb|\0MRM",
     Format.TIFF: rb"II[*+]\0|MM\0[*+]",
     Format.BMP: rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
     Format.WEBP: rb"RIFF....WEBP",
     Format.GIF: rb"GIF8[79]a",
     Format.AVIF: rb"....ftyp(?:avi[fs]|m[is]f1(?:....){1,8}?avi[fs])",
     Format.HEIF: rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
+    Format.JPEG_2000: rb"\0\0\0\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51",
+    Format.NETPBM: rb"P[2356]\s+(?:#|\d+\s+(?:#|\d+\s))",
+    Unread.JPEG_XL: rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n",
+    Unread.JPEG_XR: rb"II\xbc[\0\1]",
+    Unread.PHOTOSHOP: rb"8BPS\0[\1\2]",
+    Unread.VIDEO: (
+        rb"\0\0..(?:ftyp(?!M4[ABP])|moov|mdat|wide)|RIFF....AVI |\x1a\x45\xdf\xa3|FLV\x01|\0\0\x01[\xba\xb3]"
+        rb"|\x30\x26\xb2\x75\x8e\x66\xcf\x11|(?:....)?G\x40.{186}(?:....)?G.{187}(?:....)?G"
+    ),
+    Unread.OTHER: (
+        rb"\x76\x2f\x31\x01|#\?(?:RADIANCE|RGBE)|qoif|DDS \x7c|gimp xcf|SIMPLE  =|NRRD000|P7\nWIDTH"
+        rb"|P[14Ff]\s+(?:#|\d+\s+\d+\s)|.{344}n[+i]1\0"
+    ),
 }
-#: A host that sets Pillow's LOAD_TRUNCATED_IMAGES would have these padded when they end early.
-_PADDED_BY_PILLOW = (Format.JPEG, Format.PNG, Format.TIFF, Format.BMP, Format.GIF)
-#: Bytes handed to a decoder at once. libjpeg leaves its fast path near the end of every block.
-_DECODER_BLOCK = 2**20
-
-#: Bytes. Far more than any camera's metadata, so that the search through a damaged file ends.
-_LONGEST_JPEG_HEADER = 2**25
-#: Every marker starts with this byte, and more of them may pad it.
-_MARKER = 0xFF
-_MARKER_BYTES = 2
-_START_OF_FRAME = (0xC0, 0xC1, 0xC2)  # baseline, extended and progressive
-_START_OF_SCAN = 0xDA
-#: The two bytes of a marker and its segment's length; then, in a frame's segment, the precision, height and width.
-_SEGMENT = struct.Struct(">BBHBHH")
-_SIZE = struct.Struct(">HH")
+_KINDS = list(_SIGNATURES)
+_ANY_SIGNATURE = re.compile(b"|".join(b"(%s)" % signature for signature in _SIGNATURES.values()), re.DOTALL)
 
 
-class _JpegSize(NamedTuple):
-    height: int
-    width: int
-    #: Where the two stand in the file.
-    offset: int
+def identify(header: bytes) -> Format | Unread | None:
+    found = _ANY_SIGNATURE.match(header)
+    if found is None or found.lastindex is None:
+        return None
+    return _KINDS[found.lastindex - 1]
 
 
-def identify(header: bytes) -> Format | None:
-    for file_format, signature in _SIGNATURES.items():
-        if re.match(signature, header, re.DOTALL):
-            return file_format
-    return None
-
-
-def open_image(file: IO[bytes], file_format: Format) -> ImageFile.ImageFile:
-    """Read the header only."""
-    if file_format is Format.HEIF:
-        plugin = require("pillow_heif", "heic", "reading HEIC")
-    else:
-        plugin = import_module(f"PIL.{file_format.value}ImagePlugin")
-    opener = getattr(plugin, f"{file_format.value}ImageFile")
-    image: ImageFile.ImageFile = _open_jpeg(file, opener) if file_format is Format.JPEG else opener(file)
-    return image
-
-
-def _open_jpeg(file: IO[bytes], opener: Callable[[IO[bytes]], Any]) -> Any:
-    """Pillow 13.1 applies its global limit while it parses, so a larger photo's header is shown to it as 1x1."""
-    size = _find_jpeg_size(file)
-    file.seek(0)
-    limit = Image.MAX_IMAGE_PIXELS
-    if size is None or not limit or size.height * size.width <= limit:
-        return opener(file)
-
-    header = bytearray(file.read(size.offset + _LONGEST_JPEG_HEADER))
-    _SIZE.pack_into(header, size.offset, 1, 1)
-    image = opener(io.BytesIO(header))
-    image.fp = file
-    image._size = (size.width, size.height)
-    [tile] = image.tile
-    if tile.extents:
-        image.tile = [tile._replace(extents=(0, 0, size.width, size.height))]
-    return image
-
-
-def _find_jpeg_size(file: IO[bytes]) -> _JpegSize | None:
-    offset = _MARKER_BYTES  # past the one that starts the file
-    while offset < _LONGEST_JPEG_HEADER:
-        file.seek(offset)
-        segment = file.read(_SEGMENT.size)
-        if len(segment) < _SEGMENT.size:
-            return None
-        first_byte, marker, length, _, height, width = _SEGMENT.unpack(segment)
-        if first_byte != _MARKER or marker == _START_OF_SCAN:
-            return None
-        if marker in _START_OF_FRAME:
-            return _JpegSize(height, width, offset + _SEGMENT.size - _SIZE.size)
-        offset += 1 if marker == _MARKER else _MARKER_BYTES + length
-    return None
-
-
-def decode(image: Any, file_format: Format) -> None:
-    """Read all pixels, whatever the host program has put in Pillow's global settings."""
-    if file_format in _PADDED_BY_PILLOW:
-        read = image.load_read if file_format is Format.PNG else image.fp.read  # a PNG's data comes in chunks
-        image.load_read = partial(_read_or_fail, read)
-    image.decodermaxblock = _DECODER_BLOCK
-    try:
-        image.load()
-    finally:
-        vars(image).pop("load_read", None)  # a cycle, which would keep the pixels until the next collection
-    if file_format is Format.HEIF and ImageFile.LOAD_TRUNCATED_IMAGES and image.getbbox() is None:
-        raise EOFError("it decodes to nothing")
-
-
-def _read_or_fail(read: Callable[[int], bytes], size: int) -> bytes:
-    with suppress(IndexError, struct.error):  # a PNG that ends between chunks
-        if data := read(size):
-            return data
-    raise EOFError("its pixels end early")
+def why_not_read(name: str | None) -> str:
+    """For a file that `identify` does not know."""
+    for kind, extensions in _UNREAD_EXTENSIONS.items():
+        if name and name.lower().endswith(tuple(extensions.split())):
+            return kind.value
+    return f"not an image (expected {NAMES})"

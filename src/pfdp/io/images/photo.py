@@ -17,9 +17,9 @@ class Sighting(IntEnum):
     NOT_SEEN = 2
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Photo:
-    """Pixels as they were read or, once prepared, as a model sees them."""
+    """Pixels as they were read or, once prepared, as a model sees them. It is never changed."""
 
     pixels: NDArray[np.uint8]
     #: Upright height and width before resizing.

@@ -3,9 +3,8 @@
 import io
 import math
 import os
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import IO, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,22 +13,19 @@ from PIL import Image
 from pfdp import arguments
 from pfdp.array_types import Pair
 from pfdp.errors import ImageError, MissingExtraError, one_line
-from pfdp.io.images import dicom, formats, masks
+from pfdp.io.images import masks
 from pfdp.io.images.arrays import render_array
-from pfdp.io.images.canvas import canvas_for
-from pfdp.io.images.formats import Format
+from pfdp.io.images.depth import checked_depth
+from pfdp.io.images.files import File, read_file
+from pfdp.io.images.limits import LIMIT_IN_WORDS, MAX_PIXELS
 from pfdp.io.images.photo import Photo
-from pfdp.io.images.render import Rendering, Resampler, reduce_while_decoding, render
+from pfdp.io.images.pillow_images import stored_from
+from pfdp.io.images.render import Rendering, render
 
-File: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 Picture: TypeAlias = File | NDArray[np.uint8] | Image.Image
 
-#: Above the 200 megapixels of the largest phone cameras.
-MAX_PIXELS = 250_000_000
-_LIMIT_IN_WORDS = f"the limit of {MAX_PIXELS // 10**6} megapixels"
-#: Bytes that are read from a file at once. Each call to the system hands the GIL to another thread, so few are made.
-_READ_AT_ONCE = 2**18
-_FOR_SEARCH = Rendering(for_search=True)
+#: A mask's highest value is white, so that one of 0 and 1 survives.
+_AS_MASK = Rendering(stretch=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +67,9 @@ class Anchored(str):
 Source: TypeAlias = Picture | Photo | Masked
 
 
-def read_image(source: Picture, size: Pair | None = None, *, gray: bool = False) -> NDArray[np.uint8]:
+def read_image(
+    source: Picture, size: Pair | None = None, *, gray: bool = False, depth: int | None = None
+) -> NDArray[np.uint8]:
     """Read an image as upright 8-bit sRGB.
 
     One scene gives the same pixels, within codec error, however it was saved: the EXIF orientation and the colour
@@ -80,14 +78,18 @@ def read_image(source: Picture, size: Pair | None = None, *, gray: bool = False)
     Parameters
     ----------
     source : str, os.PathLike, bytes, binary file, PIL.Image.Image or numpy.ndarray
-        A JPEG, PNG, TIFF, BMP, WebP, GIF or AVIF file; or HEIC or DICOM, with the extras ``heic`` and ``dicom``.
-        The content decides, not the extension. An open file is read from where it stands, and is left open.
+        A JPEG, PNG, TIFF, BMP, WebP, GIF, AVIF, JPEG 2000, PGM or PPM file; or HEIC or DICOM, with the extras
+        ``heic`` and ``dicom``. The content decides, not the extension.
+        An open file is read from where it stands, and is left open.
         An array is uint8 grey, RGB or RGBA, and is not copied if it needs no change.
     size : int or (int, int), optional
         Stretch the image to this height and width, or to a square, as `resize` does. A large JPEG is then decoded at
         a smaller scale, which is several times quicker than resizing it afterwards.
     gray : bool, default False
-        Give one channel: 0.299 R + 0.587 G + 0.114 B, rounded.
+        Give one channel: 0.299 R + 0.587 G + 0.114 B, rounded. At full size, a JPEG gives its own such channel.
+    depth : int, optional
+        The bits, from 1 to 16, that the samples of a 16-bit file use. By default it is what the file says or,
+        where it does not, the least of 8, 10, 12, 14 and 16 that holds its values. DICOM always says.
 
     Returns
     -------
@@ -114,33 +116,26 @@ def read_image(source: Picture, size: Pair | None = None, *, gray: bool = False)
     >>> pfdp.read_image(file.getvalue(), size=2, gray=True).tolist()
     [[124, 124], [124, 124]]
     """
-    pixels = _read(source, Rendering(size=_checked_size(size), gray=gray, writable=True)).pixels
+    pixels = read_as(source, Rendering(size=_checked_size(size), gray=gray, depth=checked_depth(depth))).pixels
     if pixels.flags.writeable:
         return pixels
     return pixels.copy()
 
 
-def read_photo(
-    source: Source,
-    size: Pair | None = None,
-    *,
-    gray: bool = False,
-    stretch: bool = False,
-    resampler: Resampler = "pfdp",
-) -> Photo:
+def read_photo(source: Source, size: Pair | None = None, *, gray: bool = False) -> Photo:
     """`read_image` with the original size and the mask. The pixels may be read-only."""
-    return _read(source, Rendering(size=_checked_size(size), gray=gray, stretch=stretch, resampler=resampler))
+    return read_as(source, Rendering(size=_checked_size(size), gray=gray))
 
 
 def read_for_search(source: Source) -> Photo:
     """RGB in the photo's own shape, with enough pixels to cut a subject out. A large file is read smaller."""
-    if isinstance(source, Masked):
-        source = source.image
-    return _read(source, _FOR_SEARCH)
+    return read_as(source, Rendering(for_search=True))
 
 
 def name_of(source: object) -> str | None:
     """The path of a source that has one."""
+    if type(source) is str:
+        return source
     if isinstance(source, Masked):
         source = source.image
     if isinstance(source, str | os.PathLike):
@@ -167,23 +162,34 @@ def _checked_size(size: Pair | None) -> tuple[int, int] | None:
         return None
     sides = arguments.pair(size, "size")
     if math.prod(sides) > MAX_PIXELS:
-        raise ValueError(f"size {sides} is over {_LIMIT_IN_WORDS}")
+        raise ValueError(f"size {sides} is over {LIMIT_IN_WORDS}")
     return sides
 
 
-def _read(source: Source, rendering: Rendering) -> Photo:
+def read_as(source: Source, rendering: Rendering) -> Photo:
+    if isinstance(source, str):
+        return _read_picture(source, rendering)
     if isinstance(source, np.ndarray):
         return render_array(source, rendering)
     if isinstance(source, Photo):
         return _read_again(source, rendering)
     if isinstance(source, Masked):
-        return _read_masked(source, rendering)
+        return read_as(source.image, rendering) if rendering.for_search else _read_masked(source, rendering)
     if not is_one_source(source) or isinstance(source, io.TextIOBase):
         raise TypeError(f"expected a path, bytes or a binary file, not {type(source).__name__}")
+    return _read_picture(source, rendering)
+
+
+def _read_picture(source: File | Image.Image, rendering: Rendering) -> Photo:
+    name = name_of(source)
     try:
-        return _read_picture(source, rendering)
-    except Exception as error:  # Pillow's plug-ins fail in every way on damaged files
-        raise ImageError(f"{name_of(source) or 'the image'}: {_cause(error)}") from error
+        if isinstance(source, Image.Image):
+            source.load()
+            return render(stored_from(source, rendering), rendering)
+        file = source.place if isinstance(source, Anchored) else source
+        return render(read_file(file, name, rendering), rendering, name)
+    except Exception as error:  # decoders fail in every way on damaged files
+        raise ImageError(f"{name or 'the image'}: {_cause(error)}") from error
 
 
 def _read_again(photo: Photo, rendering: Rendering) -> Photo:
@@ -196,24 +202,15 @@ def _read_again(photo: Photo, rendering: Rendering) -> Photo:
 
 
 def _read_masked(source: Masked, rendering: Rendering) -> Photo:
-    photo = _read(source.image, rendering)
+    photo = read_as(source.image, rendering)
     mask = masks.as_picture(source.mask) if isinstance(source.mask, np.ndarray) else source.mask
     try:
-        drawing = read_photo(mask, stretch=True).pixels
+        drawing = read_as(mask, _AS_MASK).pixels
         masks.require_fit(drawing, photo.original, name_of(source.mask) or "the mask")
     except ImageError as error:  # like every other, it starts with the image's name
         raise ImageError(f"{name_of(source) or 'the image'}: its mask cannot be used: {error}") from error
     inside = masks.region_in(drawing)
     return replace(photo, mask=masks.resized(inside, photo.pixels.shape[:2], rendering.resampler))
-
-
-def _read_picture(source: File | Image.Image, rendering: Rendering) -> Photo:
-    if isinstance(source, Image.Image):
-        source.load()
-        return render(source, rendering)
-    with ExitStack() as stack:
-        photo = _read_file(_as_file(source, stack), rendering)
-    return replace(photo, name=name_of(source))
 
 
 def _cause(error: Exception) -> str:
@@ -226,43 +223,3 @@ def _cause(error: Exception) -> str:
     if isinstance(error, ImageError | MissingExtraError):
         return str(error)
     return f"the file is truncated or damaged ({one_line(error)})"
-
-
-def _as_file(source: File, stack: ExitStack) -> IO[bytes]:
-    """A file that can seek and stands at its start, as Pillow needs. `stack` closes whatever is opened here."""
-    if isinstance(source, bytes | bytearray | memoryview):
-        return io.BytesIO(source)
-    if isinstance(source, str | os.PathLike):
-        place = source.place if isinstance(source, Anchored) else source
-        unbuffered = stack.enter_context(io.FileIO(place))
-        if 0 < os.fstat(unbuffered.fileno()).st_size <= _READ_AT_ONCE:  # pipes and devices have no size
-            return io.BytesIO(unbuffered.read())
-        source = stack.enter_context(io.BufferedReader(unbuffered, _READ_AT_ONCE))
-    if hasattr(source, "seekable") and source.seekable() and source.tell() == 0:
-        return source
-    return io.BytesIO(source.read())
-
-
-def _read_file(file: IO[bytes], rendering: Rendering) -> Photo:
-    header = file.read(formats.HEADER_BYTES)
-    file.seek(0)
-    if not header:
-        raise ImageError("the file is empty")
-    file_format = formats.identify(header)
-    if file_format is None:
-        raise ImageError(f"not an image (expected {formats.NAMES})")
-    if file_format is Format.DICOM:
-        _require_within_limit(*dicom.dicom_size(file))
-        return render(dicom.read_dicom(file), rendering)
-
-    image = formats.open_image(file, file_format)
-    _require_within_limit(image.height, image.width)
-    reduction = reduce_while_decoding(image, rendering) if file_format is Format.JPEG else None
-    with canvas_for(image, file_format) as canvas:
-        formats.decode(image, file_format)
-        return render(image, rendering, header=header, reduction=reduction, canvas=canvas)
-
-
-def _require_within_limit(height: int, width: int) -> None:
-    if height * width > MAX_PIXELS:
-        raise ImageError(f"{height}x{width} pixels is over {_LIMIT_IN_WORDS}")

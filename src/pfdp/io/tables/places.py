@@ -32,6 +32,6 @@ def with_folders_listed(sources: Iterable[Source]) -> Iterator[Source]:
 
 
 def _images_at(source: Source) -> Iterable[Source]:
-    if not isinstance(source, str | os.PathLike):
+    if not isinstance(source, (str, os.PathLike)):
         return [source]
     return MaskedFolder(source) if os.path.isdir(source) else [os.fspath(source)]

@@ -71,7 +71,9 @@ class CoreDecision(Decision):
 
     def pushes(self, values: Array, chosen: int) -> Array:
         """How much each value speaks for the chosen class."""
-        raise NotImplementedError
+        pushes = np.empty(self.inputs)
+        isa.core.pushes(self._flat, np.ascontiguousarray(values, float), chosen, pushes)
+        return pushes
 
     @cached_property
     def _flat(self) -> Array:
@@ -100,11 +102,6 @@ class Rules(CoreDecision):
 
     def flatten(self, writer: FlatWriter) -> tuple[int, ...]:
         return self.inputs, 2, self.at_least, False, writer.add(self.minimum, float), 0, 0, 0
-
-    def pushes(self, values: Array, chosen: int) -> Array:
-        """Only the rules that agree with the verdict count: those met, or those not met."""
-        margins = np.log((values + 0.5) / self.minimum)
-        return np.asarray(np.maximum(margins if chosen else -margins, 0))
 
     def reasons(self, values: Array, names: Sequence[str], chosen: int, classes: Sequence[str]) -> list[Reason]:
         met = np.flatnonzero(values >= self.minimum).tolist()
@@ -142,20 +139,13 @@ class Linear(CoreDecision):
         if len(self.bias) == 1:  # each class takes half of the log odds
             self._rows = np.vstack([-self.weights, self.weights]) / 2
             self._bias = np.append(-self.bias, self.bias) / 2
-        self._contrasts = self._rows - self._rows.mean(axis=0)
-        self.signs = (self._contrasts[-1] > 0).tolist()
-        self._centre = self._scaled(self.usual)
+        self.signs = (self._rows[-1] > self._rows.mean(axis=0)).tolist()
+        self._centre = np.log(self.usual + COUNT_OFFSET) if log_counts else self.usual
         self._neutral = [round(max(count, 0)) for count in self.usual.tolist()] if log_counts else []
-
-    def _scaled(self, values: Array) -> Array:
-        return np.log(values + COUNT_OFFSET) if self.log_counts else values
 
     def flatten(self, writer: FlatWriter) -> tuple[int, ...]:
         offsets = [writer.add(array, float) for array in (self._centre, self._rows.T, self._bias)]
         return self.inputs, self.classes, 0, self.log_counts, *offsets, 0
-
-    def pushes(self, values: Array, chosen: int) -> Array:
-        return np.asarray(self._contrasts[chosen] * (self._scaled(values) - self._centre))
 
     def reasons(self, values: Array, names: Sequence[str], chosen: int, classes: Sequence[str]) -> list[Reason]:
         """The features that pushed hardest towards the chosen class."""

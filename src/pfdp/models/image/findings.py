@@ -5,91 +5,70 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
+from pfdp.array_types import Array
 from pfdp.features.counts import Probe
-from pfdp.models.image.decisions import COUNT_OFFSET
-from pfdp.models.result import MOST_REASONS, Reason
+from pfdp.features.flat import FlatWriter
+from pfdp.models.image.decisions import DECISION_STRUCT, CoreDecision
+from pfdp.models.result import Reason
+from pfdp.runtime import isa
 
-#: The words for two to ten times an area, and for as many times less.
-_TIMES = (
-    "twice",
-    "three times",
-    "four times",
-    "five times",
-    "six times",
-    "seven times",
-    "eight times",
-    "nine times",
-    "ten times",
+#: It mirrors `core/screening/findings.pxi`.
+FINDINGS_STRUCT = np.dtype(
+    [("decision", DECISION_STRUCT), ("groups", "i4"), ("groups_at", "i4"), ("members_at", "i4"), ("usual_at", "i4")]
 )
-_SHARES = (
-    "half",
-    "a third of",
-    "a quarter of",
-    "a fifth of",
-    "a sixth of",
-    "a seventh of",
-    "an eighth of",
-    "a ninth of",
-    "a tenth of",
+_MORE = (
+    "a little over", "twice", "three times", "four times", "five times", "six times", "seven times", "eight times",
+    "nine times", "ten times", "over ten times",
+)  # fmt: skip
+_LESS = (
+    "a little under", "half", "a third of", "a quarter of", "a fifth of", "a sixth of", "a seventh of", "an eighth of",
+    "a ninth of", "a tenth of", "under a tenth of",
+)  # fmt: skip
+#: The words around a finding for each `Amount` of the core's.
+PHRASES = (
+    "{}",
+    "less of {}",
+    "no {}",
+    "few {}",
+    *(f"{{}}, {factor} the usual area" for factor in ("about", *_MORE, *_LESS)),
 )
-#: A smaller factor between two areas is not worth a reader's attention.
-_ABOUT_THE_SAME = 1.15
-#: On a photo that is judged negative, more of a sign than this is "few", which does not read as a reason against.
-_FEW_FROM = 1.5
 
 
-def findings(
-    probes: Sequence[Probe], counts: Sequence[int], pushes: Sequence[float], are_signs: Sequence[bool], positive: bool
-) -> list[Reason]:
-    """The findings whose templates together push most towards the verdict, with signs of illness first.
+class Findings:
+    """The findings whose templates together push most towards a verdict, with signs of illness first.
 
     A template is a sign if its matches speak for the positive class. The others stand for a normal look.
     """
-    members: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
-    for index, probe in enumerate(probes):
-        members[probe.finding, are_signs[index]].append(index)
-    totals = {key: sum(pushes[index] for index in indices) for key, indices in members.items()}
-    agreeing = [key for key in members if totals[key] > 0]
-    agreeing.sort(key=lambda key: (key[1], totals[key]), reverse=True)
 
-    reasons = []
-    for finding, is_sign in agreeing[:MOST_REASONS]:
-        indices = members[finding, is_sign]
-        if is_sign and not positive:
-            # The one that shows most of it, so that "no patches" is true of them all.
-            index = max(indices, key=lambda index: (counts[index] > 0, _ratio(probes[index], counts[index])))
-        else:
-            index = max(indices, key=pushes.__getitem__)
-        if is_sign:
-            text = _sign_in_words(probes[index], counts[index], positive)
-        else:
-            text = f"less of {finding}" if positive else str(finding)
-        reasons.append(Reason(text, probes[index].name))
-    return reasons
+    def __init__(self, probes: Sequence[Probe], decision: CoreDecision) -> None:
+        self._probes = probes
+        self._decision = decision
+        writer = FlatWriter(FINDINGS_STRUCT)
+        writer.header[()] = self.flatten(writer)
+        self._flat = writer.finish()
+        #: For each template and amount that the core may give.
+        self.texts = {
+            (template, amount): phrase.format(probe.finding)
+            for template, probe in enumerate(probes)
+            for amount, phrase in enumerate(PHRASES)
+        }
 
+    def flatten(self, writer: FlatWriter) -> tuple[object, ...]:
+        """Add the arrays to a flat model, and return the fields of `FINDINGS_STRUCT`."""
+        templates_of: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
+        for index, probe in enumerate(self._probes):
+            templates_of[probe.finding, self._decision.signs[index]].append(index)
+        groups = []
+        members: list[int] = []
+        for (_, is_sign), templates in templates_of.items():
+            groups.append((len(members), len(members) + len(templates), is_sign))
+            members += templates
+        usual = [probe.usual for probe in self._probes]
+        offsets = writer.add(groups, np.int32), writer.add(members, np.int32), writer.add(usual, float)
+        return self._decision.flatten(writer), len(groups), *offsets
 
-def _ratio(probe: Probe, count: int) -> float:
-    """The offset is the decision's own, and keeps a few stray matches from reading as many times none."""
-    return (count + COUNT_OFFSET) / (probe.usual + COUNT_OFFSET)
-
-
-def _sign_in_words(probe: Probe, count: int, positive: bool) -> str:
-    ratio = _ratio(probe, count)
-    if count == 0:
-        return f"no {probe.finding}"
-    if not positive and ratio >= _FEW_FROM:
-        return f"few {probe.finding}"
-    return f"{probe.finding}, {_beside_the_usual(ratio)} the usual area"
-
-
-def _beside_the_usual(ratio: float) -> str:
-    more = ratio > 1
-    factor = ratio if more else 1 / ratio
-    if factor < _ABOUT_THE_SAME:
-        return "about"
-    if round(factor) == 1:
-        return "a little over" if more else "a little under"
-    if round(factor) > 10:
-        return "over ten times" if more else "under a tenth of"
-    index = round(factor) - 2
-    return _TIMES[index] if more else _SHARES[index]
+    def __call__(self, counts: Array, chosen: int) -> list[Reason]:
+        found = isa.core.findings(self._flat, counts.astype(float), chosen)
+        return [Reason(self.texts[finding], self._probes[finding[0]].name) for finding in found]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from pfdp.io.tables.places import images_in, with_folders_listed
 from pfdp.kernels.contrast import MIN_SIDE
 from pfdp.models.base import ScreeningModel, TemplateNumbers
 from pfdp.models.image.decisions import CoreDecision, Decision
-from pfdp.models.image.findings import findings
+from pfdp.models.image.findings import Findings
 from pfdp.models.image.one_call import OneCall
 from pfdp.models.image.sources import as_several, can_be_read_again, is_one_image
 from pfdp.models.result import Reason, Result, refused
@@ -56,6 +56,8 @@ class Model(ScreeningModel[Result]):
         The limits on size, light and focus within which it gives a verdict.
     resampler : {"pfdp", "pillow"}
         Whose resizing it was fitted on.
+    depth : int or None
+        The bits that it takes the samples of a 16-bit file to use, as in `pfdp.read_image`.
 
     Examples
     --------
@@ -73,6 +75,7 @@ class Model(ScreeningModel[Result]):
     decision: Decision
     checks: Checks | None = None
     resampler: Resampler = "pfdp"
+    depth: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -89,7 +92,9 @@ class Model(ScreeningModel[Result]):
     @cached_property
     def prepare(self) -> Preparation:
         """The step from a source to the pixels that the model sees."""
-        return Preparation(size=self.size, finder=self.finder, gray=self.features.gray, resampler=self.resampler)
+        return Preparation(
+            size=self.size, finder=self.finder, gray=self.features.gray, resampler=self.resampler, depth=self.depth
+        )
 
     @cached_property
     def _one_call(self) -> OneCall | None:
@@ -104,6 +109,7 @@ class Model(ScreeningModel[Result]):
             checks=checks,
             features=features,
             decision=decision,
+            findings=self._findings,
             threshold=self.threshold,
             uncertain=self.uncertain,
         )
@@ -131,11 +137,17 @@ class Model(ScreeningModel[Result]):
         if verdict.fault != NO_FAULT:
             error = (self.checks or NO_LIMITS).refusal(verdict.fault, photo.original)
             return refused(path, error, verdict.box, verdict.turn)
+        chosen = int(verdict.positive)
+        if self._findings:
+            reasons = tuple([self._findings.texts[finding] for finding in verdict.findings])
+        else:
+            reasons = self._reasons(np.array(verdict.counts), chosen)
         return self._result(
             path,
             verdict.counts,
             verdict.probabilities,
-            chosen=int(verdict.positive),
+            reasons,
+            chosen=chosen,
             uncertain=verdict.uncertain,
             box=verdict.box,
             turn=verdict.turn,
@@ -160,16 +172,23 @@ class Model(ScreeningModel[Result]):
         else:
             chosen = self.decision.choose(probabilities)
             score = probabilities[chosen]
-        uncertain = self.uncertain.holds(score)
         return self._result(
-            path, values, probabilities.tolist(), chosen=chosen, uncertain=uncertain, box=box, turn=turn
+            path,
+            values.tolist() if self.counted else [],
+            probabilities.tolist(),
+            self._reasons(values, chosen),
+            chosen=chosen,
+            uncertain=self.uncertain.holds(score),
+            box=box,
+            turn=turn,
         )
 
     def _result(
         self,
         path: str | None,
-        values: Array,
+        counts: list[int],
         probabilities: list[float],
+        reasons: tuple[str, ...],
         *,
         chosen: int,
         uncertain: bool,
@@ -180,21 +199,29 @@ class Model(ScreeningModel[Result]):
             path=path,
             label=self.classes[chosen],
             score=probabilities[1 if len(self.classes) == 2 else chosen],
-            reasons=tuple(reason.text for reason in self._explain(values, chosen)),
-            counts=dict(zip(self.counted, values.tolist(), strict=True)) if self.counted else {},
+            reasons=reasons,
+            counts=dict(zip(self.counted, counts, strict=True)),
             probabilities=dict(zip(self.classes, probabilities, strict=True)),
             box=box,
             uncertain=uncertain,
             turn=turn,
         )
 
+    def _reasons(self, values: Array, chosen: int) -> tuple[str, ...]:
+        return tuple(reason.text for reason in self._explain(values, chosen))
+
     def _explain(self, values: Array, chosen: int) -> list[Reason]:
         """What moved the score most towards a class."""
+        if self._findings:
+            return self._findings(values, chosen)
+        return self.decision.reasons(values, self.features.names, chosen, self.classes)
+
+    @cached_property
+    def _findings(self) -> Findings | None:
         features, decision = self.features, self.decision
         if isinstance(features, MatchCounts) and isinstance(decision, CoreDecision) and features.has_findings:
-            pushes = decision.pushes(values, chosen).tolist()
-            return findings(features.probes, values.tolist(), pushes, decision.signs, positive=chosen > 0)
-        return decision.reasons(values, features.names, chosen, self.classes)
+            return Findings(features.probes, decision)
+        return None
 
     def _templates_behind(self, result: Result) -> dict[str, str]:
         """The text of each reason that comes from a template, by the template's name."""
@@ -213,6 +240,10 @@ class Model(ScreeningModel[Result]):
             values = self.features(photo)
         self.conclude(None, values)
 
+    def with_depth(self, depth: int) -> Self:
+        """The same model, for 16-bit files that use this many bits."""
+        return replace(self, depth=depth)
+
     def to_json(self) -> dict[str, Any]:
         """The content of its file."""
         return {
@@ -220,6 +251,7 @@ class Model(ScreeningModel[Result]):
             "classes": self.classes,
             "size": self.size,
             "resampler": self.resampler,
+            "depth": self.depth,
             "checks": self.checks,
             "features": self.features,
             "decision": self.decision,

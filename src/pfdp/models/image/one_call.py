@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pfdp.array_types import Array, Box
+from pfdp.array_types import Box
 from pfdp.features.checks import CHECKS_STRUCT, Checks
 from pfdp.features.counts import COUNTING_STRUCT, MatchCounts
 from pfdp.features.finder.finder import FINDER_STRUCT
@@ -14,7 +14,8 @@ from pfdp.features.flat import FlatWriter
 from pfdp.features.prepare import Preparation
 from pfdp.io.images.photo import Photo
 from pfdp.models.band import Band
-from pfdp.models.image.decisions import DECISION_STRUCT, CoreDecision
+from pfdp.models.image.decisions import CoreDecision
+from pfdp.models.image.findings import FINDINGS_STRUCT, Findings
 from pfdp.runtime import isa
 
 #: It mirrors `core/screening/screening.pxi`.
@@ -24,7 +25,7 @@ SCREENING_STRUCT = np.dtype(
         ("uncertain", "f8", 2),
         ("checks", CHECKS_STRUCT),
         ("counting", COUNTING_STRUCT),
-        ("decision", DECISION_STRUCT),
+        ("findings", FINDINGS_STRUCT),
         ("size", "i4", 2),
         ("has_finder", "i4"),
         ("finder", FINDER_STRUCT),
@@ -42,7 +43,9 @@ class Verdict(NamedTuple):
     positive: bool
     uncertain: bool
     probabilities: list[float]
-    counts: Array
+    counts: list[int]
+    #: Keys of `Findings.texts`.
+    findings: list[tuple[int, int]]
 
 
 class OneCall:
@@ -53,6 +56,7 @@ class OneCall:
         checks: Checks,
         features: MatchCounts,
         decision: CoreDecision,
+        findings: Findings | None,
         threshold: float,
         uncertain: Band,
     ) -> None:
@@ -62,15 +66,16 @@ class OneCall:
         header["uncertain"] = uncertain.low, uncertain.high
         header["checks"] = checks.struct
         header["counting"] = features.flatten(writer)
-        header["decision"] = decision.flatten(writer)
+        if findings:
+            header["findings"] = findings.flatten(writer)
+        else:
+            header["findings"]["decision"] = decision.flatten(writer)
         header["size"] = preparation.size
         if preparation.finder:
             header["has_finder"] = True
             header["finder"] = preparation.finder.flatten(writer)
         self._flat = writer.finish()
-        self._templates = len(features.names)
 
     def __call__(self, photo: Photo) -> Verdict:
         """`photo` is RGB, as `Preparation.read` gives it."""
-        counts = np.zeros(self._templates)
-        return Verdict(*isa.core.screen(self._flat, photo, counts), counts.astype(np.int64))
+        return Verdict._make(isa.core.screen(self._flat, photo))

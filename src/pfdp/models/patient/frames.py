@@ -51,13 +51,14 @@ class FrameChooser:
     _: KW_ONLY
     finder: Finder | None = None
     resampler: Resampler = "pfdp"
+    depth: int | None = None
 
     def __post_init__(self) -> None:
         arguments.whole(self.most, "views", 1, 32)
 
     @cached_property
     def prepare(self) -> Preparation:
-        return Preparation(size=SIZE, finder=self.finder, resampler=self.resampler)
+        return Preparation(size=SIZE, finder=self.finder, resampler=self.resampler, depth=self.depth)
 
     def __call__(self, frames: Sequence[Source], threads: int = 1) -> list[Photo]:
         """The best first. Raises `Unusable` if no frame will do."""
@@ -92,7 +93,7 @@ class FrameChooser:
         return good
 
     def to_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("checks", "most", "resampler", "rater", "finder")}
+        return {name: getattr(self, name) for name in ("checks", "most", "resampler", "depth", "rater", "finder")}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> FrameChooser:
@@ -102,4 +103,5 @@ class FrameChooser:
             network_from_json(data["rater"]) if data["rater"] else None,
             finder=None if data["finder"] is None else Finder.from_json(data["finder"]),
             resampler=data["resampler"],
+            depth=data["depth"],
         )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -173,6 +173,10 @@ class PatientModel(ScreeningModel[PatientResult]):
             self.chooser.prepare(blank)
             with suppress(Unusable):
                 replace(self.chooser, checks=None, finder=None)([blank])
+
+    def with_depth(self, depth: int) -> Self:
+        """The same model, for 16-bit files that use this many bits."""
+        return replace(self, chooser=replace(self.chooser, depth=depth)) if self.chooser else self
 
     def to_json(self) -> dict[str, Any]:
         """The content of its file."""

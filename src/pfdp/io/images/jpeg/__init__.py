@@ -1,0 +1,1 @@
+"""JPEG, which libjpeg-turbo decodes without the GIL."""

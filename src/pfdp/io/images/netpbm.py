@@ -1,0 +1,41 @@
+"""PGM and PPM. Pillow decodes those of more than 8 bits sample by sample in Python, and forgets their depth."""
+
+import math
+import re
+
+import numpy as np
+
+from pfdp.array_types import Array
+from pfdp.io.images.depth import eight_bits
+from pfdp.io.images.limits import require_within_limit
+from pfdp.io.images.render import Rendering, Stored
+
+_GAP = rb"(?:\s|#[^\r\n]*+)++"
+#: The kind, then the width, the height and the highest value.
+_HEADER = re.compile(rb"P([2356])%s(\d{1,9})%s(\d{1,9})%s(\d{1,5})\s" % (_GAP, _GAP, _GAP))
+_IN_COLOUR = (b"3", b"6")
+_IN_TEXT = (b"2", b"3")
+#: Programs write this for any 16-bit array, whatever its values.
+_ANY_DEPTH = 65535
+
+
+def read_netpbm(data: bytes, rendering: Rendering) -> Stored:
+    header = _HEADER.match(data)
+    if header is None:
+        raise ValueError("its header is incomplete")
+    kind = header[1]
+    width, height, white = int(header[2]), int(header[3]), int(header[4])
+    require_within_limit(height, width)
+    if min(height, width, white) == 0 or white > _ANY_DEPTH:
+        raise ValueError(f"it has {height}x{width} pixels of values up to {white}")
+
+    shape = (height, width, 3) if kind in _IN_COLOUR else (height, width)
+    samples: Array
+    if kind in _IN_TEXT:
+        samples = np.fromstring(data[header.end() :], np.uint16, sep=" ")[: math.prod(shape)]
+    else:
+        samples = np.frombuffer(data, ">u2" if white > 255 else "u1", math.prod(shape), header.end())
+    samples = samples.reshape(shape)
+    if samples.dtype == np.uint8 and white == 255:
+        return Stored(samples, (height, width))
+    return Stored(eight_bits(samples, rendering, None if white == _ANY_DEPTH else white), (height, width))
