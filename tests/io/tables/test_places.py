@@ -91,7 +91,7 @@ def test_the_masks_need_no_extra(tmp_path):
     fill(tmp_path, "a.png", "m.png")
     (tmp_path / "labels.csv").write_text("path,mask\na.png,m.png\n")
     script = (
-        "import sys; sys.modules.update(openpyxl=None, webencodings=None); import pfdp;"
+        "import sys; sys.modules.update(openpyxl=None); import pfdp;"
         "print(len(pfdp.load_model('throat').screen(sys.argv[1])))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).strip() == "1"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pfdp.array_types import Array
 from pfdp.errors import ImageError, require
 from pfdp.io.images.dicom import jpeg_streams
+from pfdp.io.images.jpeg import segments
 
 _JPEG_2000_START = b"\xff\x4f\xff\x51"
 #: From there: the right, bottom, left and top edges, the number of components, and the depth of the first.
@@ -29,7 +30,7 @@ class Decoded(NamedTuple):
 
 def decode(stream: bytes, shape: tuple[int, int, int], photometric: str) -> Decoded:
     """`shape` is the height, width and samples that the DICOM header promises. Archives mislabel the kind of stream."""
-    if stream.startswith(jpeg_streams.START):
+    if stream.startswith(segments.START):
         return _decode_jpeg(stream, shape, photometric)
     _, start, rest = stream.partition(_JPEG_2000_START)  # some writers leave the boxes of a .jp2 file in front
     if not start:

@@ -1,32 +1,22 @@
 """The header of a JPEG inside DICOM, which may be lossless or of 12 bits, and whether its data is whole."""
 
 import re
-import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from pfdp.array_types import Array
 from pfdp.io.images.jpeg import segments
+from pfdp.io.images.jpeg.segments import END, FILLER
+from pfdp.runtime import isa
 
-START = b"\xff\xd8"
-_END = b"\xff\xd9"
 # The second bytes of markers.
-LOSSLESS, JPEG_LS, _HUFFMAN_TABLES = 0xC3, 0xF7, 0xC4
+LOSSLESS, JPEG_LS = 0xC3, 0xF7
 _FRAMES = (*segments.FRAMES, LOSSLESS, JPEG_LS)
-#: A frame's segment starts with the precision, height, width and number of components.
-_FRAME = struct.Struct(">BHHB")
 #: A segment in which a JPEG says for itself that it holds luminance and chroma.
 _YBR_SEGMENT = re.compile(rb"JFIF\0|Adobe.{6}\x01", re.DOTALL)
-#: A Huffman table starts with its class and number, then how many codes it has of each of 16 lengths.
-_TABLE_HEAD = 17
-_FIRST_AC_TABLE = 0x10
-_END_OF_BLOCK = 0
-#: Any bytes serve that are not zero, which libjpeg itself pads with, and not 0xFF, which starts a marker.
-_FILLER = b"\x55\x2a\x93\x6c" * 4
-#: What a disk leaves in place of data that it has lost.
-_WIPED_SECTOR = bytes(512)
+_WIPED_SECTOR = bytes(segments.SECTOR_BYTES)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,11 +35,12 @@ class Header:
 def read_header(stream: bytes) -> Header:
     process = frame = None
     says_ybr = zeros_end_blocks = False
-    for marker, start, stop in segments.segments(stream):
+    for marker, start, stop, _ in isa.core.jpeg_segments(stream, False):
         if marker in _FRAMES:
-            process, frame = marker, _FRAME.unpack_from(stream, start)
-        elif marker == _HUFFMAN_TABLES:
-            zeros_end_blocks |= _END_OF_BLOCK in _first_ac_symbols(stream[start:stop])
+            process, frame = marker, segments.FRAME.unpack_from(stream, start)
+        elif marker == segments.HUFFMAN_TABLES:
+            symbols = segments.zero_symbols_in(stream[start:stop])
+            zeros_end_blocks |= any(table >= segments.AC and symbols[table] == b"\0" for table in symbols)
         elif marker == segments.START_OF_SCAN and process and frame:
             precision, height, width, components = frame
             return Header(
@@ -65,23 +56,15 @@ def read_header(stream: bytes) -> Header:
     raise ValueError("its JPEG has no picture of a kind that DICOM allows")
 
 
-def _first_ac_symbols(tables: bytes) -> Iterator[int]:
-    """A table's first symbol is the one whose code is all zeros."""
-    while len(tables) > _TABLE_HEAD:
-        if tables[0] >= _FIRST_AC_TABLE:
-            yield tables[_TABLE_HEAD]
-        tables = tables[_TABLE_HEAD + sum(tables[1:_TABLE_HEAD]) :]
-
-
 def require_whole(stream: bytes, header: Header, values: Array, decode: Callable[..., Array]) -> None:
     """libjpeg only warns of damage, and the binding drops its warnings.
 
     But damage makes a decoder lose count, so that the pixels no longer end where the data does. Then either bytes that
     are added after the data change the picture, or its own last bytes do not.
     """
-    end = stream.find(_END, header.scan_offset)
+    end = stream.find(END, header.scan_offset)
     data = (stream[:end] if end > 0 else stream).rstrip(b"\xff")
-    if not _gives(values, decode, data + _FILLER):
+    if not _gives(values, decode, data + FILLER):
         raise EOFError("its pixels end early")
 
     data = data.rstrip(b"\0")
@@ -90,7 +73,7 @@ def require_whole(stream: bytes, header: Header, values: Array, decode: Callable
         raise ValueError("part of its compressed data is wiped")
     # Cameras leave spare bytes after a whole picture, so a lossy one is not refused for those alone.
     if may_be_wiped or header.process == LOSSLESS:
-        with_other_end = data[: -len(_FILLER)].rstrip(b"\xff") + _FILLER
+        with_other_end = data[: -len(FILLER)].rstrip(b"\xff") + FILLER
         if _gives(values, decode, with_other_end):
             raise ValueError("its compressed data goes on after the last pixel")
 
@@ -98,6 +81,6 @@ def require_whole(stream: bytes, header: Header, values: Array, decode: Callable
 def _gives(values: Array, decode: Callable[..., Array], data: bytes) -> bool:
     """Whether a changed stream still decodes to these values."""
     try:
-        return np.array_equal(decode(data + _END), values)
+        return np.array_equal(decode(data + END), values)
     except RuntimeError:  # the base of the binding's errors
         return False

@@ -9,30 +9,22 @@ from itertools import product
 from typing import NamedTuple
 
 from pfdp.io.images.jpeg import segments
+from pfdp.io.images.jpeg.segments import FILLER, SECTOR_BYTES
 from pfdp.runtime import isa
 
-_HUFFMAN_TABLES = 0xC4
 #: With arithmetic conditioning, quantisation tables and the restart interval. Adobe's says how colours are coded.
-_KEPT_AS_THEY_ARE = (_HUFFMAN_TABLES, 0xCC, 0xDB, 0xDD, segments.ADOBE)
-_START, _END = b"\xff\xd8", b"\xff\xd9"
+_KEPT_AS_THEY_ARE = (segments.HUFFMAN_TABLES, 0xCC, 0xDB, 0xDD, segments.ADOBE)
 #: With a version that libjpeg knows.
 _JFIF_START = b"JFIF\0\1\1"
 _COEFFICIENTS = 64
-#: In a Huffman table's first byte, this is added to the number of a table for AC coefficients.
-_AC = 16
-#: A table's first byte is followed by how many codes there are of each length up to this, and then by their symbols.
-_LONGEST_CODE = 16
 
 #: Restart markers count from 0 to 7, again and again.
 _RESTART = re.compile(rb"\xff([\xd0-\xd7])")
 _FIRST_RESTART, _RESTARTS = 0xD0, 8
-#: A disk or a card loses whole sectors, and reads them as zeros. A file may end halfway through one.
-_SECTOR_BYTES = 512
-_ZEROS = re.compile(bytes(_SECTOR_BYTES // 2) + b"\0*")
+#: A file may end halfway through a sector.
+_ZEROS = re.compile(bytes(SECTOR_BYTES // 2) + b"\0*")
 #: A scan's own bytes next to a run of zeros may be zeros too.
 _OWN_ZEROS = 4
-#: It differs from the zeros that libjpeg supplies where a scan ends early, and holds no marker.
-_FILLER = b"\xa5" * 64
 
 
 class Repair(NamedTuple):
@@ -68,7 +60,7 @@ class _Progress:
 
 def repaired(data: bytes) -> Repair:
     """Raises `EOFError` if parts of the picture have been lost."""
-    tidy, altered = [_START], [_START]
+    tidy, altered = [segments.START], [segments.START]
     progress = _Progress(b"")
     #: For each Huffman table, the symbol whose code is all zeros.
     zero_symbols: dict[int, bytes] = {}
@@ -91,8 +83,8 @@ def repaired(data: bytes) -> Repair:
         tidy.append(segment)
         altered.append(segment)
 
-        if marker == _HUFFMAN_TABLES:
-            zero_symbols |= _zero_symbols_in(content)
+        if marker == segments.HUFFMAN_TABLES:
+            zero_symbols |= segments.zero_symbols_in(content)
         elif marker == segments.START_OF_SCAN:
             scan = data[stop:following].rstrip(b"\xff")  # any number of which may stand before a marker
             can_be_flat = _zeros_are_flat(content, zero_symbols)
@@ -107,7 +99,7 @@ def repaired(data: bytes) -> Repair:
     # An encoder may choose to leave bits out, but then it writes an end marker, and no zeros in their place.
     if not progress.is_finished and (not has_end or _ZEROS.search(data, first_scan)):
         raise EOFError("some of its scans are missing")
-    return Repair(b"".join([*tidy, _END]), b"".join([*altered, _END]), has_stray_zeros)
+    return Repair(b"".join([*tidy, segments.END]), b"".join([*altered, segments.END]), has_stray_zeros)
 
 
 def _altered(scan: bytes, offset: int, can_be_flat: bool) -> bytes:
@@ -123,21 +115,12 @@ def _altered(scan: bytes, offset: int, can_be_flat: bool) -> bytes:
             end = restart.start()
             break
         next_restart = _FIRST_RESTART + (next_restart + 1) % _RESTARTS
-    return scan[:end] + _FILLER + bytes([0xFF, next_restart]) + _FILLER
+    return scan[:end] + FILLER + bytes([0xFF, next_restart]) + FILLER
 
 
 def _fits_sectors(start: int, stop: int) -> bool:
     """Whether a run of zeros has the length of whole sectors, or starts or stops at one's edge in the file."""
-    return any(excess % _SECTOR_BYTES < _OWN_ZEROS for excess in (stop - start, -start, stop))
-
-
-def _zero_symbols_in(tables: bytes) -> dict[int, bytes]:
-    symbols = {}
-    while tables:
-        first_symbol = 1 + _LONGEST_CODE
-        symbols[tables[0]] = tables[first_symbol : first_symbol + 1]
-        tables = tables[first_symbol + sum(tables[1:first_symbol]) :]
-    return symbols
+    return any(excess % SECTOR_BYTES < _OWN_ZEROS for excess in (stop - start, -start, stop))
 
 
 def _zeros_are_flat(scan_header: bytes, zero_symbols: dict[int, bytes]) -> bool:
@@ -145,7 +128,7 @@ def _zeros_are_flat(scan_header: bytes, zero_symbols: dict[int, bytes]) -> bool:
     _, last, approximation = scan_header[-3:]
     selectors = scan_header[2:-3:2]
     if last > 0:
-        tables = [_AC + selector % 16 for selector in selectors]
+        tables = [segments.AC + selector % 16 for selector in selectors]
     elif approximation // 16 == 0:
         tables = [selector // 16 for selector in selectors]
     else:  # one more bit of each block's level, with no codes
