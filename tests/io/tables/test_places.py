@@ -9,7 +9,7 @@ from PIL import Image
 
 import pfdp
 from pfdp.io.images.portable import portable
-from pfdp.io.images.reading import read_photo
+from pfdp.io.images.reading import name_of, read_photo
 from pfdp.io.tables.patients import read_patients
 from pfdp.io.tables.places import images_in, with_folders_listed
 
@@ -106,7 +106,8 @@ def test_a_pipe_that_a_table_lists_is_its_rows_problem(tmp_path):
     sources = list(images_in([str(table)])())
     sources += read_patients(table, {}, None, frames=True)[0].frames
     sources += [pickle.loads(pickle.dumps(portable(source))) for source in sources]
-    assert len(sources) == 8
+    sources.append(name_of(sources[0]))
+    assert len(sources) == 9
     for source in sources:
         with pytest.raises(pfdp.ImageError, match="a pipe, a device or a socket"):
             read_photo(source)

@@ -15,6 +15,10 @@ class NeverOpened(Anchored):
     def place(self) -> str:  # type: ignore[override]
         raise ImageError(IS_SPECIAL)
 
+    def __str__(self) -> str:
+        """Itself, so that a job which keeps only the name of each source does not open it after all."""
+        return self
+
 
 def is_special(path: str) -> bool:
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
