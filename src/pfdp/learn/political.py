@@ -6,18 +6,16 @@ A candidate's fitness is the function's value, so lower is better.
 
 from collections.abc import Callable
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import OptimizeResult
 
 from pfdp import arguments
 from pfdp.array_types import Array
+from pfdp.learn.compiling import compiled
 
 #: A million candidates, which is more than any budget of Python calls can move.
 _MOST_PARTIES = 1000
-
-_compiled = numba.njit(cache=True, nogil=True)
 
 
 def political_minimize(
@@ -150,7 +148,7 @@ def _hold_parliament(
     fitness[winning_parties[better], seats[better]] = values[better]
 
 
-@_compiled
+@compiled()
 def _step(now: float, previous: float, guide: float, improved: bool, draw: float) -> float:
     """Equations 27 (after a gain) and 28 (after a loss), by where `guide` lies from the last two positions.
 
@@ -170,7 +168,7 @@ def _step(now: float, previous: float, guide: float, improved: bool, draw: float
     return guide + either_way * abs(guide - previous)
 
 
-@_compiled
+@compiled()
 def _campaign(
     candidates: Array,
     previous: Array,
@@ -194,7 +192,7 @@ def _campaign(
     return moved
 
 
-@_compiled
+@compiled()
 def _switch_parties(
     candidates: Array, previous: Array, fitness: Array, rate: float, random: np.random.Generator
 ) -> None:
@@ -209,13 +207,13 @@ def _switch_parties(
             _swap(previous[party, seat], previous[other, weakest])
 
 
-@_compiled
+@compiled()
 def _swap(first: Array, second: Array) -> None:
     for index in range(len(first)):
         first[index], second[index] = second[index], first[index]
 
 
-@_compiled
+@compiled()
 def _proposals(winners: Array, low: Array, high: Array, random: np.random.Generator) -> Array:
     """For each winner, a position around another winner's."""
     proposals = np.empty_like(winners)

@@ -2,12 +2,12 @@
 
 import math
 
-import numba
 import numpy as np
 
 from pfdp.array_types import Array
+from pfdp.learn.compiling import compiled
 
-_compiled = numba.njit(cache=True, nogil=True, fastmath={"reassoc"})
+_compiled = compiled(fastmath={"reassoc"})
 
 
 @_compiled
