@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from pfdp.features.base import Features
 from pfdp.io.images.photo import Photo
 from pfdp.learn.copies import near_copy_groups
 from pfdp.learn.folds import Folds, balance, group_folds
+from pfdp.learn.pixel_store import STORE
 from pfdp.learn.uncertainty import measured, uncertain_band
 from pfdp.models.image.model import Model
 from pfdp.runtime import pool
@@ -19,12 +20,13 @@ from pfdp.runtime import pool
 _INNER_FOLDS = 5
 
 
-@dataclass(frozen=True, eq=False)
 class Example:
     """A prepared photo. It keeps what has been measured of it, since every fold of an evaluation asks again."""
 
-    photo: Photo
-    _measured: dict[Features, Array] = field(default_factory=dict)
+    def __init__(self, photo: Photo) -> None:
+        #: In a large set, its pixels are read from a file at each use: keep the photo, and not its pixels.
+        self.photo = STORE.hold(photo, owner=self)
+        self._measured: dict[Features, Array] = {}
 
     def values(self, step: Features) -> Array:
         if step not in self._measured:
@@ -83,5 +85,5 @@ class Training:
         if not self.folds:
             return model
         band = uncertain_band(self.truth, chosen, probabilities, model.threshold)
-        about = measured(self.truth, chosen, probabilities, len(self.folds), band)
+        about = measured(self.truth, chosen, probabilities, len(self.folds), band, self.groups)
         return replace(model, about=about, uncertain=band)

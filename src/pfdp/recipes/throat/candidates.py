@@ -8,6 +8,7 @@ import numpy as np
 
 from pfdp.array_types import Array, Box
 from pfdp.features.counts import Probe
+from pfdp.io.images.photo import Photo
 from pfdp.kernels.contrast import local_contrast
 from pfdp.kernels.match import match_map
 from pfdp.kernels.templates import Templates
@@ -84,11 +85,12 @@ def _open_range(random: np.random.Generator) -> Range:
     return Range(low, high, ", ".join(words))
 
 
-def ranges_like(patches: Mapping[str, Array], images: Sequence[Array]) -> list[Range]:
+def ranges_like(patches: Mapping[str, Array], photos: Sequence[Photo]) -> list[Range]:
     """Ranges around the contrast of the pixels that have a patch's colours. A patch alone has no surroundings."""
     templates = Templates.from_patches(list(patches.values()), trim=2)
     found: dict[str, list[Array]] = {name: [] for name in patches}
-    for image in images[:: 1 + len(images) // _PHOTOS_FOR_PATCHES]:
+    for photo in photos[:: 1 + len(photos) // _PHOTOS_FOR_PATCHES]:
+        image = photo.pixels
         contrast = local_contrast(image)
         for name, matches in zip(patches, match_map(image, templates), strict=True):
             found[name].append(contrast[matches[::2, ::2]])

@@ -100,16 +100,16 @@ class ThroatClassifier(ImageRecipe):
     def _learn(self, training: Training) -> Model:
         _require_two(training.classes)
         training = training.sample(MAX_PHOTOS)
-        images = [photo.pixels for photo in training.photos]
+        photos = training.photos
 
         ranges = candidates.open_ranges(np.random.default_rng(self.seed))
         if self.patches is not None:
-            ranges += candidates.ranges_like(read_patches(self.patches), images)
+            ranges += candidates.ranges_like(read_patches(self.patches), photos)
         offered = candidates.candidates_from(ranges)
         probes = [candidate.probe for candidate in offered]
         emphasis = np.array([candidate.emphasis for candidate in offered])
         learn = templates.learner(self.decision, self.templates, self.at_least, emphasis)
-        counts = templates.count_candidates(probes, images, self._copies(len(images)), self.seed, training.threads)
+        counts = templates.count_candidates(probes, photos, self._copies(len(photos)), self.seed, training.threads)
         learned = templates.learn_decision(learn, counts, training, self.sensitivity)
 
         negative_counts = counts[learned.chosen][:, training.truth == 0, 0]
@@ -137,7 +137,7 @@ class ThroatClassifier(ImageRecipe):
         if self.patches:
             rule, origin = paper_rule(self.patches, at_least=self.at_least or 1), "given"
         else:
-            positives = [photo.pixels for photo, truth in zip(training.photos, training.truth, strict=True) if truth]
+            positives = [photo for photo, truth in zip(training.photos, training.truth, strict=True) if truth]
             rule = paper_rule(palest_patches(positives), at_least=self.at_least or 1)
             origin = "cut automatically from positive training photos"
         return replace(rule, classes=training.classes, about={"patches": origin})

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pfdp.array_types import Array
+from pfdp.io.images.photo import Photo
 from pfdp.kernels.contrast import local_contrast
 from pfdp.kernels.filters import gaussian
 from pfdp.recipes.throat.rule import REGION
@@ -14,10 +15,10 @@ _PATCHES = 5
 _SIDE = 13
 
 
-def palest_patches(images: Sequence[Array]) -> list[Array]:
+def palest_patches(photos: Sequence[Photo]) -> list[Array]:
     """From photos spread evenly over the list."""
-    step = max(len(images) // _PATCHES, 1)
-    return [_palest_patch(image) for image in images[::step][:_PATCHES]]
+    step = max(len(photos) // _PATCHES, 1)
+    return [_palest_patch(photo.pixels) for photo in photos[::step][:_PATCHES]]
 
 
 def _palest_patch(image: Array) -> Array:

@@ -12,12 +12,13 @@ from sklearn.linear_model import LogisticRegression
 from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.features.counts import MatchCounts, Probe
+from pfdp.io.images.photo import Photo
 from pfdp.learn.augment import rephotographed
 from pfdp.learn.metrics import threshold_for
 from pfdp.learn.training import Training
 from pfdp.models.image.decisions import COUNT_OFFSET, CoreDecision, Linear, Rules
 from pfdp.recipes.throat.candidates import Candidate
-from pfdp.recipes.throat.weighing import Score, Vote, fit_score, fit_vote
+from pfdp.recipes.throat.weighing import Score, Vote, bytes_to_fit, fit_score, fit_vote
 from pfdp.runtime import pool
 
 DecisionName: TypeAlias = Literal["score", "rules", "any"]
@@ -25,8 +26,8 @@ DecisionName: TypeAlias = Literal["score", "rules", "any"]
 Learner: TypeAlias = Callable[[Array, Array], Score | Vote]
 MAX_TEMPLATES = 32
 _USUAL_TEMPLATES = {"score": MAX_TEMPLATES, "rules": 21, "any": 4}
-#: Each search holds its own copy of the counts, so more at once would only cost memory.
-_SEARCHES_AT_ONCE = 3
+#: Each search holds its own copy of the counts, so only as many run at once as fit in this many bytes.
+_MEMORY_FOR_SEARCHES = 800_000_000
 #: The bias enters Platt's scaling as a column of this size, so that few photos move it little.
 _BIAS_COLUMN = 0.3
 #: The slope is never negative, even where the photos hold no signal.
@@ -42,18 +43,18 @@ class Learned(NamedTuple):
     scores: Array
 
 
-def count_candidates(probes: Sequence[Probe], images: Sequence[Array], copies: int, seed: int, threads: int) -> Array:
+def count_candidates(probes: Sequence[Probe], photos: Sequence[Photo], copies: int, seed: int, threads: int) -> Array:
     """uint16 (candidates, photos, copies). The first copy is the photo itself, and the second its mirror."""
-    counter = MatchCounts(_numbered(probes), images[0].shape[:2], space="local-contrast")
+    counter = MatchCounts(_numbered(probes), photos[0].pixels.shape[:2], space="local-contrast")
 
     def count(index: int) -> Array:
-        image = images[index]
+        image = photos[index].pixels
         random = np.random.default_rng([seed, index])
         versions = [image, image[:, ::-1]][:copies]
         versions += [rephotographed(image, random, flip=bool(copy % 2)) for copy in range(2, copies)]
         return counter.count(versions, workers=1).T.astype(np.uint16)
 
-    return np.stack(list(pool.stream(count, range(len(images)), threads)), axis=1)
+    return np.stack(list(pool.stream(count, range(len(photos)), threads)), axis=1)
 
 
 def learner(decision: DecisionName, templates: int | None, at_least: int | None, emphasis: Array) -> Learner:
@@ -77,7 +78,8 @@ def learn_decision(learn: Learner, counts: Array, training: Training, sensitivit
         return learn(counts.take(rows, axis=1), truth[rows])
 
     parts = [np.arange(len(truth)), *(train for train, _ in training.folds)]
-    final, *of_folds = pool.stream(learn_on, parts, min(training.threads, _SEARCHES_AT_ONCE))
+    at_once = max(_MEMORY_FOR_SEARCHES // bytes_to_fit(counts), 1)
+    final, *of_folds = pool.stream(learn_on, parts, min(training.threads, at_once))
     margins = final.margin(counts[..., 0])
     for fitted, (_, test) in zip(of_folds, training.folds, strict=True):
         margins[test] = fitted.margin(counts[:, test, 0])

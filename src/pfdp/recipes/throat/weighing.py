@@ -30,6 +30,8 @@ _IMITATION_PENALTY = 0.03
 _EXPECTED_EDGE = 0.5
 #: The weight left to photos whose verdict is settled, so that a rule is still chosen well when all are.
 _LEAST_WEIGHT = 0.02
+#: The candidates that are held in double precision at a time. All at once would triple the memory of a fit.
+_BLOCK = 1024
 
 
 class Score(NamedTuple):
@@ -72,17 +74,36 @@ def fit_score(counts: Array, truth: Array, templates: int, emphasis: Array) -> S
     scale = np.sqrt(np.einsum("ij,ij->i", columns, columns) / columns.shape[1]) + np.float32(_SCALE_FLOOR)
     columns /= scale[:, None]
 
-    # The teacher is solved in its dual form, on each photo's mean over its copies.
-    typical = (means - centre[:, None]) / scale[:, None]
-    emphasised = typical * (emphasis**2 / (emphasis**2).sum())[:, None]
-    dual = np.linalg.solve(typical.T @ emphasised + np.diag(_TEACHER_PENALTY / photo_weights), 2.0 * truth - 1)
-    target = ((emphasised @ dual).astype(np.float32) @ columns).astype(float)
+    teacher = _teacher_weights(means, centre, scale, emphasis, truth)
+    target = (teacher.astype(np.float32) @ columns).astype(float)
 
     penalty = _IMITATION_PENALTY * len(target)
     chosen = search.select_by_ridge(columns, target, min(templates, candidates), penalty)
     kept = columns[chosen].astype(float)
     weights = np.linalg.solve(kept @ kept.T + penalty * np.eye(len(chosen)), kept @ target)
     return Score(chosen, weights / scale[chosen], centre[chosen])
+
+
+def _teacher_weights(means: Array, centre: Array, scale: Array, emphasis: Array, truth: Array) -> Array:
+    """Ridge regression on each photo's mean over its copies, solved in its dual form."""
+    expected_size = emphasis / np.linalg.norm(emphasis)
+    blocks = [slice(start, start + _BLOCK) for start in range(0, len(means), _BLOCK)]
+
+    def emphasised(block: slice) -> Array:
+        return np.asarray((means[block] - centre[block, None]) * (expected_size[block] / scale[block])[:, None])
+
+    products = np.diag(_TEACHER_PENALTY / balance(truth))
+    for block in blocks:
+        values = emphasised(block)
+        products += values.T @ values
+    dual = np.linalg.solve(products, 2.0 * truth - 1)
+    return np.asarray(expected_size * np.concatenate([emphasised(block) @ dual for block in blocks]))
+
+
+def bytes_to_fit(counts: Array) -> int:
+    """Roughly the memory of one fit: the counts, their logarithms, the means, and twice the photos' products."""
+    candidates, photos, _ = counts.shape
+    return int((2 + 4) * counts.size + 4 * candidates * photos + 2 * 8 * photos**2)
 
 
 def fit_vote(counts: Array, truth: Array, templates: int, at_least: int) -> Vote:
