@@ -1,42 +1,111 @@
-"""Finds the column that says which patient each row belongs to."""
+"""Finds the columns that say which patient and which site each row belongs to."""
 
 import re
+from collections.abc import Collection
 
-from pfdp.io.tables.cells import plain_number, spelled_alike
-from pfdp.io.tables.table import GROUP, Table
+from pfdp.errors import TableError
+from pfdp.io.tables.cells import MISSING, plain_number, spelled_alike
+from pfdp.io.tables.identifiers import is_repeating_identifier
+from pfdp.io.tables.table import GROUP, LABEL, MASK, PATH, QUALITY, Table, key
 
-_PERSON = "patient(en)?|paciente|subject|participant|person"
+#: As the group, it says that each row is a patient by itself.
+NO_GROUPS = "none"
+PERSON = "patient(?:en)?|paciente|subject|participant|person"
 _ID = "id|identifier|no|nr|num|number|code|name|ref|#"
 #: Names of the patient's column, less spaces and stops, the surest first. "PT" and "case" alone are other things.
-_COLUMN_NAMES = (
-    GROUP,
-    f"pid|mrn|({_PERSON})({_ID})?|({_ID})({_PERSON})|(group|pat|pt|subj)({_ID})",
-    f"case({_ID})",
-)
+_COLUMN_NAMES = (GROUP, f"pid|mrn|({PERSON})({_ID})?|({_ID})({PERSON})|(group|pat|pt|subj)({_ID})")
+#: One patient may be several cases, so this name serves only where nothing else repeats.
+_NAME_OF_CASE = re.compile(f"case({_ID})")
 _SPACES_AND_STOPS = re.compile(r"[ _.:'-]")
+#: A title that calls its column an identifier, of whatever thing: "lesion_id", "ID visite" or "StudyID".
+_TITLE_OF_ID = re.compile(r"(?i:(^|[\W_])(id|uu?id|identifier)($|[\W_]))|[a-z](ID|Id|UID)$")
 
 
-def group_column(table: Table) -> str | None:
-    """`group`, or else a column whose name says that it is the patient. To pass over it would split patients."""
-    filled_columns = [name for name, cells in table.columns.items() if any(cells)]
+def group_column(
+    table: Table, group: str | None = None, *, label: str = LABEL, taken: Collection[str | None] = ()
+) -> str | None:
+    """The column that `group` names, or else one whose name says that it is the patient.
+
+    Failing that, any column that looks like a repeating identifier is an error, since to pass over it might split
+    patients. The `label` column helps to tell, and those `taken` have another use.
+    """
+    if group is not None:
+        if key(group) == NO_GROUPS:
+            return None
+        table.require(group, "--group names the patient's column, or is none")
+        return key(group)
+
+    others = {key(name) for name in (label, *taken) if name}
+    filled = [name for name, cells in table.columns.items() if any(cells) or name in table.bare_formulas]
+    free = [name for name in filled if name not in others or name == GROUP]
     for pattern in _COLUMN_NAMES:
-        for name in filled_columns:
-            if re.fullmatch(pattern, _SPACES_AND_STOPS.sub("", name)):
+        for name in free:
+            if re.fullmatch(pattern, _bare_name(name)):
                 return name
-    # An `id` that repeats is not that of the row.
     ids = [cell for cell in table.columns.get("id", []) if cell]
-    if len(set(ids)) < len(ids):
+    if "id" in free and len(set(ids)) < len(ids):  # an `id` that repeats is not that of the row
         return "id"
-    return None
+
+    cases = next((name for name in free if _NAME_OF_CASE.fullmatch(_bare_name(name))), None)
+    if cases and len(set(table.columns[cases])) < len(table):
+        return cases
+    _require_no_identifier(table, [name for name in free if name not in (PATH, LABEL, MASK, QUALITY)], label)
+    return cases
 
 
-def groups_in(table: Table) -> list[str] | None:
+def groups_in(
+    table: Table, group: str | None = None, *, label: str = LABEL, taken: Collection[str | None] = ()
+) -> list[str] | None:
     """The patient of each row, or None if no column gives it."""
-    column = group_column(table)
-    if column is None:
+    column = group_column(table, group, label=label, taken=taken)
+    return None if column is None else _names_in(table, column, "patient")
+
+
+def grouping_in_words(
+    table: Table, group: str | None = None, *, label: str = LABEL, taken: Collection[str | None] = ()
+) -> str:
+    """Where the groups come from. It names a column, and never a value."""
+    column = group_column(table, group, label=label, taken=taken)
+    if column is not None:
+        return f"the column {column!r} gives the patients"
+    if group is not None:
+        return "each row is taken for its own patient, as --group none says"
+    return "each row is taken for its own patient, since no column names one (--group does)"
+
+
+def sites_in(table: Table, site: str | None) -> list[str] | None:
+    """The site of each row, or None if no column is named."""
+    if site is None:
         return None
+    table.require(site, "--site names the column of sites")
+    return _names_in(table, key(site), "site")
+
+
+def _bare_name(name: str) -> str:
+    """Forms put a question's section in front of its name, as in "intake/patient_id"."""
+    question = name.rpartition("/")[2]
+    return _SPACES_AND_STOPS.sub("", name if question == GROUP else question)
+
+
+def _require_no_identifier(table: Table, names: list[str], label: str) -> None:
+    labels = [key(text) for text in table.columns.get(key(label), [])]
+    named_so = {name for name in names if _TITLE_OF_ID.search(table.titles.get(name, name))}
+    repeating = [
+        name for name in names if is_repeating_identifier(table.columns[name], labels, named_so=name in named_so)
+    ]
+    if repeating:
+        likeliest = max(repeating, key=lambda name: (name in named_so, len(set(table.columns[name]))))
+        others = "".join(f", as does {name!r}" for name in repeating if name != likeliest)
+        raise TableError(
+            f"{table.path}: the column {likeliest!r} looks like an identifier that repeats{others}. "
+            f"If it tells the patient, add --group {likeliest!r}; if each row is its own patient, add --group none"
+        )
+
+
+def _names_in(table: Table, column: str, thing: str) -> list[str]:
     cells = table.column(column)
     for index, cell in enumerate(cells):
-        if not cell:  # merged cells and "same as above" look like this, and a guess could split a patient
-            raise table.error(index, f"its {column} is blank, though other rows have one; give every row its patient")
+        # Merged cells and "same as above" look like this, and a guess could split a patient. "NA" may be initials.
+        if key(cell) in MISSING - {"na"}:
+            raise table.error(index, f"its {column} is blank; give every row its {thing}")
     return spelled_alike(plain_number(cell) for cell in cells)

@@ -30,19 +30,28 @@ class Labelled:
         The class of each image. Numbers and booleans become text.
     groups : iterable, optional
         The patient of each image. An evaluation never splits a patient between fitting and testing.
+    sites : iterable, optional
+        The clinic, camera or other source of each image. An evaluation then gives figures for each.
+    held_out : iterable of bool, optional
+        True for each image of a test split that is to be kept as the test.
+    grouping : str, optional
+        Where the groups came from, in words. Fitting and evaluation repeat it.
 
     Attributes
     ----------
     images : list of images
     labels : list of str
     groups : list of str or None
+    sites : list of str or None
+    held_out : list of bool or None
+    grouping : str
 
     Raises
     ------
     TypeError
         If one image, path or name stands where a collection of them belongs.
     ValueError
-        If there are more or fewer labels or groups than images.
+        If there are more or fewer labels, groups, sites or flags than images.
 
     Examples
     --------
@@ -55,9 +64,19 @@ class Labelled:
     images: list[Source]
     labels: list[str]
     groups: list[str] | None
+    sites: list[str] | None
+    held_out: list[bool] | None
+    grouping: str
 
     def __init__(
-        self, images: Iterable[Source], labels: Iterable[object], groups: Iterable[object] | None = None
+        self,
+        images: Iterable[Source],
+        labels: Iterable[object],
+        groups: Iterable[object] | None = None,
+        *,
+        sites: Iterable[object] | None = None,
+        held_out: Iterable[bool] | None = None,
+        grouping: str | None = None,
     ) -> None:
         if isinstance(images, str | os.PathLike):
             raise TypeError(
@@ -71,6 +90,16 @@ class Labelled:
         if groups is not None:
             groups = one_name_each(groups, "groups", len(self.images), "images")
         object.__setattr__(self, "groups", groups)
+        if sites is not None:
+            sites = one_name_each(sites, "sites", len(self.images), "images")
+        object.__setattr__(self, "sites", sites)
+        if held_out is not None:
+            held_out = [bool(flag) for flag in held_out]
+            one_name_each(held_out, "flags in held_out", len(self.images), "images")
+        object.__setattr__(self, "held_out", held_out)
+        if grouping is None:
+            grouping = "each image is taken for its own patient" if groups is None else "the patients were given"
+        object.__setattr__(self, "grouping", grouping)
 
 
 def one_name_each(values: Iterable[object], argument: str, count: int, cases: str) -> list[str]:
