@@ -1,7 +1,6 @@
 """The `pfdp` command."""
 
 import signal
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -69,5 +68,4 @@ def _message_for(error: BaseException) -> str:
 @click.version_option(package_name="pfdp")
 def main() -> None:
     """Screen medical photos on a CPU. A result is a prompt to look, not a diagnosis."""
-    warnings.filterwarnings("ignore", module=r"PIL\.")  # broken EXIF is handled
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished files are removed

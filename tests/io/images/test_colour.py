@@ -1,5 +1,6 @@
 import struct
 
+import imagecodecs
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -39,6 +40,15 @@ def test_icc_profiles(kind, space):
     file = saved(in_space(*space), kind, icc_profile=profile(*space), **({} if kind == "TIFF" else {"quality": 98}))
     assert_same_scene(read_image(file), error=1.8)
     assert_same_scene(read_image(file, 32), read_image(saved(SCENE), 32))
+
+
+@pytest.mark.parametrize("widening", [np.uint8(1), np.uint16(257)])
+def test_the_profile_of_a_jpeg_2000_is_applied_once(widening):
+    file = bytes(imagecodecs.jpeg2k_encode(in_space(P3) * widening, codecformat="jp2"))
+    start, colour_box, end = (file.index(name) - 4 for name in (b"jp2h", b"colr", b"jp2c"))
+    content = b"colr\2\0\0" + profile(P3)
+    header = file[start + 4 : colour_box] + (len(content) + 4).to_bytes(4) + content
+    assert_same_scene(read_image(file[:start] + (len(header) + 4).to_bytes(4) + header + file[end:]))
 
 
 def test_an_srgb_profile_changes_nothing():

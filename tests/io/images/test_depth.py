@@ -1,9 +1,11 @@
 import json
 import struct
+import sys
 import zlib
 from pathlib import Path
 
 import cv2
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
@@ -13,9 +15,11 @@ import pfdp
 from pfdp import ImageError, read_image
 from tests.io.images.scenes import SCENE, saved
 from tests.io.images.test_colour import chunks
+from tests.io.images.test_formats import tiff
 
 FIXTURES = Path(__file__).parents[2] / "models/fixtures"
 RAMP = np.tile(np.arange(256, dtype=np.uint8), (8, 1))
+COLOURS = np.dstack([RAMP, RAMP[:, ::-1], RAMP // 2])
 
 
 def deep(image, bits):
@@ -94,6 +98,39 @@ def test_the_option_outranks_both():
 def test_values_below_zero_are_stretched(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", deep(RAMP, 12).astype(np.int16) - 1024)
     assert_array_equal(read_image(tmp_path / "a.tif", gray=True), RAMP)
+
+
+@pytest.mark.parametrize("bits", [9, 12, 16])
+@pytest.mark.parametrize("container", ["jp2", "j2k"])
+@pytest.mark.parametrize("picture", [RAMP, COLOURS], ids=["grey", "colour"])
+def test_deep_jpeg_2000_keeps_its_white(picture, container, bits):
+    file = imagecodecs.jpeg2k_encode(deep(picture, bits), codecformat=container, bitspersample=bits)
+    assert_array_equal(read_image(file, gray=picture is RAMP), picture)
+    assert_array_equal(read_image(file, gray=picture is RAMP, depth=bits), picture)
+
+
+def test_jpeg_2000_with_twelve_bits_of_colour_in_sixteen(monkeypatch):
+    alpha = np.where(RAMP < 200, 65535, 0).astype(np.uint16)
+    file = imagecodecs.jpeg2k_encode(np.dstack([deep(COLOURS, 12), alpha]))
+    assert_array_equal(read_image(file), COLOURS * (alpha > 0)[..., None])
+    monkeypatch.setitem(sys.modules, "imagecodecs", None)
+    with pytest.raises(ImageError, match="'dicom' extra"):
+        read_image(file)
+
+
+@pytest.mark.parametrize("bits", [12, 16])
+@pytest.mark.parametrize("compression", [None, "lzw"])
+def test_a_tiff_with_a_plane_for_each_colour(compression, bits):
+    planes = deep(COLOURS, bits).transpose(2, 0, 1)
+    file = tiff((planes, {"photometric": "rgb", "planarconfig": "separate", "compression": compression}))
+    assert_array_equal(read_image(file), COLOURS)
+
+
+def test_a_tiffs_sign_is_heeded():
+    for samples in [(RAMP - np.int16(128)).astype(np.int8), deep(RAMP, 15).astype(np.int16)]:
+        assert_array_equal(read_image(tiff((samples, {})), gray=True), RAMP)
+    with pytest.raises(ImageError, match="span 0 to 4.29497e.09"):
+        read_image(tiff((RAMP * np.uint32(0x01010101), {})))
 
 
 def test_floats():

@@ -36,8 +36,9 @@ THUMBNAIL = SCENE[::8, ::8]
         (b"\x1a\x45\xdf\xa3\x9f", "a video"),
         (b"\xff\x0a\x4f\x06", "JPEG XL"),
         (saved(SCENE, "QOI"), "format that is not read"),
+        (tiff((np.ones((8, 8), np.float64), {})), "TIFF whose samples"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_what_is_not_read_is_named(content, cause):
     with pytest.raises(ImageError, match=cause):
@@ -53,6 +54,18 @@ def test_a_format_without_a_signature_is_named_by_its_extension(tmp_path):
 @pytest.mark.parametrize("text", [b"P2,normal\nP3,ill\n", b"P5 was seen twice", b"%PDF-1.7", b"PK\3\4", b"G" * 500])
 def test_documents_are_no_pictures(text):
     assert formats.identify(text) is None
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+def test_a_ppm_with_any_line_ends(line_end):
+    picture = SCENE.copy()
+    picture[0, 0, 0] = ord("\n")
+    header = line_end.join([b"P6", b"128 96", b"255", b""])
+    assert_array_equal(read_image(header + picture.tobytes()), picture)
+
+
+def test_comments_among_a_pgms_numbers():
+    assert read_image(b"P2\n2 2\n255\n# row 1\n0 50\n# row 2\n99 255\n", gray=True).tolist() == [[0, 50], [99, 255]]
 
 
 def test_a_tiff_that_starts_with_a_thumbnail():

@@ -67,7 +67,6 @@ def test_orientations(name, orientation):
     assert small.original == (96, 128)
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("name", ["jpeg", "png", "webp"])
 def test_broken_exif(name):
     for exif in [b"Exif\0\0junk", exif_for(6)[:18], exif_for(0), exif_for(77)]:
@@ -104,7 +103,6 @@ def test_resizing_is_antialiased(name):
     assert np.abs(read_image(file_of(name, stripes), 37, gray=True) - 127.5).max() < 5
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("lenient", [False, True])
 @pytest.mark.parametrize("name", FORMATS)
 def test_truncated_files(name, lenient, tmp_path, monkeypatch):

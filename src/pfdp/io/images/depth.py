@@ -41,7 +41,7 @@ def _black_and_white(values: Array, rendering: Rendering, declared_white: int | 
         # A PNG that follows the standard notes its source's depth, but has scaled the values up to 16 bits.
         white = declared_white if highest <= declared_white else 2**DEEPEST_BITS - 1
     else:
-        white = white_of(values)
+        white = min(white_of(values), np.iinfo(values.dtype).max)  # a sign takes one of the bits
     if not 0 <= lowest <= highest <= white:
         raise ImageError(f"its values span {lowest:g} to {highest:g}, outside 0 to {white}")
     return 0, white

@@ -12,6 +12,7 @@ from pfdp.io.images.limits import MAX_BYTES, require_within_limit
 from pfdp.io.images.netpbm import read_netpbm
 from pfdp.io.images.pillow_files import read_in_pillow
 from pfdp.io.images.pillow_images import stored_from
+from pfdp.io.images.quiet import quietly
 from pfdp.io.images.render import Rendering, Stored
 
 File: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
@@ -26,7 +27,8 @@ def read_file(source: File, name: str | None, rendering: Rendering) -> Stored:
         with io.FileIO(source) as file:
             size = os.fstat(file.fileno()).st_size
             if not 0 < size <= _READ_AT_ONCE:  # pipes and devices have no size
-                return _read_open_file(io.BufferedReader(file), name, rendering)
+                with io.BufferedReader(file) as buffered:
+                    return _read_open_file(buffered, name, rendering)
             data = file.read(size)
             if len(data) < size:  # a network share may give less than was asked for
                 data += file.readall()
@@ -68,6 +70,7 @@ def _format_of(header: bytes, name: str | None) -> Format:
     return kind
 
 
+@quietly()
 def _read_seeking(file: IO[bytes], file_format: Format, rendering: Rendering) -> Stored:
     if file_format is Format.DICOM:
         require_within_limit(*dicom.dicom_size(file))

@@ -57,7 +57,10 @@ EXTENSIONS = tuple(" ".join([_READ_EXTENSIONS, *_UNREAD_EXTENSIONS.values()]).sp
 #: The first that fits decides.
 _SIGNATURES: dict[Format | Unread, bytes] = {
     # First, since a DICOM file's preamble may hold a TIFF header. Some have no preamble, and start with group 2 or 8.
-    Format.DICOM: rb".{128}DICM|DICM\x02\0|(?:\x02\0[\0\1\2\x10]|\x08\0[\0\1\5\x08\x16])\0(?:[A-Z]{2}|.\0\0\0)",
+    Format.DICOM: (
+        rb".{128}DICM|DICM\x02\0|(?:\x02\0[\0\1\2\x10]|\x08\0[\0\1\5\x08\x16])\0(?:[A-Z]{2}|.\0\0\0)"
+        rb"|\0\x08\0[\0\1\5\x08\x16][A-Z]{2}"  # big-endian, which always names each field's type
+    ),
     Format.JPEG: rb"\xff\xd8\xff",
     Format.PNG: rb"\x89PNG\r\n\x1a\n",
     # Other raw files are TIFF, and are told by their tags.

@@ -14,7 +14,9 @@ from typing import IO, Any
 import numpy as np
 from PIL import ExifTags, Image, ImageFile
 
+from pfdp.array_types import Array
 from pfdp.errors import ImageError, require
+from pfdp.io.images import deep_samples
 from pfdp.io.images.depth import eight_bits
 from pfdp.io.images.formats import Format, Unread
 from pfdp.io.images.limits import require_within_limit
@@ -32,6 +34,10 @@ _BLANKED_BY_PILLOW = (Format.HEIF, Format.JPEG_2000)
 _THUMBNAIL = 1
 #: TIFF's PhotometricInterpretation for a sensor's mosaic, and for its linear values.
 _SENSOR_DATA = (32803, 34892)
+#: TIFF's PlanarConfiguration for a plane of each colour.
+_SEPARATE_PLANES = 2
+_UNKNOWN_TIFF = "it is a TIFF whose samples or compression are not read; save it with 8 or 16 bits a sample"
+_SHALLOW_BITS = 8
 
 #: How Pillow unpacks 16-bit colour, of which it keeps each sample's high byte. The letter is the byte order.
 _DEEP_COLOUR = re.compile("(.+;16)([BLN])")
@@ -44,6 +50,8 @@ def read_in_pillow(file: IO[bytes], file_format: Format, rendering: Rendering) -
     tags = read_tags(file, file_format)
     image = _open(file, file_format)
     require_within_limit(image.height, image.width)
+    if file_format is Format.JPEG_2000:
+        return stored_from(_jpeg_2000_in_8_bits(image, file, rendering, tags), rendering)
     is_deep_colour = image.mode in ("RGB", "RGBA") and any(_DEEP_COLOUR.match(_raw_mode(tile)) for tile in image.tile)
     _decode(image, file_format)
     if is_deep_colour:
@@ -51,18 +59,41 @@ def read_in_pillow(file: IO[bytes], file_format: Format, rendering: Rendering) -
     return stored_from(image, rendering, tags)
 
 
+def _jpeg_2000_in_8_bits(image: Any, file: IO[bytes], rendering: Rendering, tags: Tags) -> Image.Image:
+    bits = tags.depth or _SHALLOW_BITS
+    is_deep = bits > _SHALLOW_BITS
+    if is_deep and (image.mode != "I;16" or bits > DEEPEST_BITS):
+        return deep_samples.jpeg_2000_colour(file, bits, rendering)
+    _decode(image, Format.JPEG_2000)
+    picture: Image.Image = deep_samples.jpeg_2000_grey(image, bits, rendering) if is_deep else image
+    picture.info["icc_profile"] = tags.profile
+    return picture
+
+
 def _open(file: IO[bytes], file_format: Format) -> Any:
     """Read the header only."""
+    if file_format is Format.TIFF:
+        return _open_tiff(file)
     if file_format is Format.HEIF:
         plugin = require("pillow_heif", "heic", "reading HEIC")
     else:
         plugin = import_module(f"PIL.{file_format.value}ImagePlugin")
-    if file_format is Format.TIFF:
-        _refuse_raw(file)
     file.seek(0)
-    image = getattr(plugin, f"{file_format.value}ImageFile")(file)
-    if file_format is Format.TIFF:
-        _pass_over_thumbnail(image)
+    return getattr(plugin, f"{file_format.value}ImageFile")(file)
+
+
+def _open_tiff(file: IO[bytes]) -> Any:
+    from PIL.TiffImagePlugin import TiffImageFile
+
+    _refuse_raw(file)
+    file.seek(0)
+    try:
+        image = TiffImageFile(file)
+    except SyntaxError as error:
+        if isinstance(error.__cause__, KeyError):  # it is missing from one of Pillow's tables
+            raise ImageError(_UNKNOWN_TIFF) from None
+        raise
+    _pass_over_thumbnail(image)
     return image
 
 
@@ -109,20 +140,32 @@ def _read_or_fail(read: Callable[[int], bytes], size: int) -> bytes:
 
 
 def _use_low_bytes(image: Any, file: IO[bytes], file_format: Format, rendering: Rendering, tags: Tags) -> None:
-    """Where 16-bit colour has fewer bits, decode it again in the other byte order, and repaint `image` from both."""
+    """Where 16-bit colour has fewer bits, repaint `image` from the full samples."""
     high = np.array(image)
     declared = declared_white(image, tags)
     looks_full = high[..., :3].max() >= _LEAST_OF_FULL_DEPTH
     if rendering.depth == DEEPEST_BITS or (looks_full and not rendering.depth and not declared):
         return
+    if _has_compressed_planes(image):
+        values = deep_samples.tiff_planes(file)
+    else:
+        values = high[..., :3].astype(np.uint16) << 8 | _low_bytes(file, file_format)
+    high[..., :3] = eight_bits(values, rendering, declared)
+    image.paste(Image.fromarray(high))
+
+
+def _has_compressed_planes(image: Any) -> bool:
+    layout = getattr(image, "tag_v2", {}).get(ExifTags.Base.PlanarConfiguration)
+    return layout == _SEPARATE_PLANES and image.info["compression"] != "raw"
+
+
+def _low_bytes(file: IO[bytes], file_format: Format) -> Array:
+    """Decodes the file again, in the other byte order."""
     again = _open(file, file_format)
     is_grey = _raw_mode(again.tile[0]).startswith("LA")
     again.tile = [_for_low_bytes(tile) for tile in again.tile]
     _decode(again, file_format)
-    low = np.asarray(again)[..., 1:2] if is_grey else np.asarray(again)[..., :3]
-    values = high[..., :3].astype(np.uint16) << 8 | low
-    high[..., :3] = eight_bits(values, rendering, declared)
-    image.paste(Image.fromarray(high))
+    return np.asarray(again)[..., 1:2] if is_grey else np.asarray(again)[..., :3]
 
 
 def _raw_mode(tile: Any) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import ExifTags, Image
 
+from pfdp.array_types import Array
 from pfdp.io.images import colour, orientations
 from pfdp.io.images.depth import eight_bits
 from pfdp.io.images.render import Rendering, Stored, pixels_of
@@ -14,11 +15,14 @@ from pfdp.kernels.values import DEEPEST_BITS
 _NO_TAGS = Tags()
 #: TIFF's PhotometricInterpretation for a negative.
 _WHITE_IS_ZERO = 0
+#: TIFF's SampleFormat for integers with a sign.
+_SIGNED = 2
 
 
 def stored_from(source: Image.Image, rendering: Rendering, tags: Tags = _NO_TAGS) -> Stored:
     """Transparency is laid over black."""
-    if source.mode.startswith(("I", "F")):  # Pillow's modes of integers and of floats
+    # Pillow's modes of integers and of floats, and bytes with a sign.
+    if source.mode.startswith(("I", "F")) or (source.mode == "L" and _is_signed(source)):
         image = _scale_grey(source, rendering, tags)
     elif source.has_transparency_data:
         image = _over_black(source)
@@ -55,11 +59,24 @@ def _over_black(image: Image.Image) -> Image.Image:
     return Image.merge("RGB", (red, green, blue))
 
 
-def _scale_grey(image: Image.Image, rendering: Rendering, tags: Tags) -> Image.Image:
+def _is_signed(image: Image.Image) -> bool:
+    return _SIGNED in getattr(image, "tag_v2", {}).get(ExifTags.Base.SampleFormat, ())
+
+
+def _samples_of(image: Image.Image) -> Array:
+    """In the file's own type. Pillow takes all of a TIFF's bytes as unsigned, and all its wider integers as signed."""
     values = np.asarray(image)
+    if image.format != "TIFF" or image.mode not in ("L", "I"):
+        return values
+    bits = getattr(image, "tag_v2", {})[ExifTags.Base.BitsPerSample][0]
+    return values.astype(f"int{bits}" if _is_signed(image) else f"uint{bits}")
+
+
+def _scale_grey(image: Image.Image, rendering: Rendering, tags: Tags) -> Image.Image:
+    values = _samples_of(image)
     tiff_tags = getattr(image, "tag_v2", {})
     packed_bits = tiff_tags.get(ExifTags.Base.BitsPerSample, (DEEPEST_BITS,))[0]
-    if packed_bits < DEEPEST_BITS:
+    if packed_bits < DEEPEST_BITS and values.dtype.kind == "u":
         rendering = replace(rendering, depth=min(rendering.depth or packed_bits, packed_bits))
     grey = eight_bits(values, rendering, declared_white(image, tags))
     if tiff_tags.get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO:

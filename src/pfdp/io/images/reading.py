@@ -20,6 +20,7 @@ from pfdp.io.images.files import File, read_file
 from pfdp.io.images.limits import LIMIT_IN_WORDS, MAX_PIXELS
 from pfdp.io.images.photo import Photo
 from pfdp.io.images.pillow_images import stored_from
+from pfdp.io.images.quiet import quietly
 from pfdp.io.images.render import Rendering, render
 
 Picture: TypeAlias = File | NDArray[np.uint8] | Image.Image
@@ -184,8 +185,9 @@ def _read_picture(source: File | Image.Image, rendering: Rendering) -> Photo:
     name = name_of(source)
     try:
         if isinstance(source, Image.Image):
-            source.load()
-            return render(stored_from(source, rendering), rendering)
+            with quietly():
+                source.load()
+                return render(stored_from(source, rendering), rendering)
         file = source.place if isinstance(source, Anchored) else source
         return render(read_file(file, name, rendering), rendering, name)
     except Exception as error:  # decoders fail in every way on damaged files

@@ -13,6 +13,8 @@ _HEADER_BYTES = 4096
 _JPEG_2000_HEADER_BYTES = 2**20
 #: The marker, and the first component's precision less one, under a bit for its sign.
 _PRECISION = re.compile(rb"\xff\x4f\xff\x51.{38}(.)", re.DOTALL)
+#: The start of a JPEG 2000 file's box that holds an ICC profile: its length, its name, the method and two hints.
+_PROFILE_BOX = re.compile(rb"(....)colr[\2\3]..", re.DOTALL)
 _COLOUR_BOX = re.compile(rb"colrnclx\0(.)\0(.)", re.DOTALL)
 _PNG_SIGNATURE_BYTES = 8
 #: A chunk's length and name. Its content and a checksum follow.
@@ -35,19 +37,28 @@ class Tags(NamedTuple):
     codes: ColourCodes | None = None
     #: The bits that its samples use.
     depth: int | None = None
+    #: An ICC profile.
+    profile: bytes | None = None
 
 
 def read_tags(file: IO[bytes], file_format: Format) -> Tags:
     file.seek(0)
     if file_format is Format.PNG:
         return _png_tags(file)
-    if file_format is Format.JPEG_2000 and (found := _PRECISION.search(file.read(_JPEG_2000_HEADER_BYTES))):
-        # Pillow shifts fewer bits up to 16. All 16 say nothing, since programs write any 16-bit array so.
-        precision = ord(found[1]) % 128 + 1
-        return Tags(depth=16 if precision < 16 else None)
+    if file_format is Format.JPEG_2000:
+        return _jpeg_2000_tags(file.read(_JPEG_2000_HEADER_BYTES))
     if file_format in (Format.AVIF, Format.HEIF) and (found := _COLOUR_BOX.search(file.read(_HEADER_BYTES))):
         return Tags(ColourCodes(primaries=ord(found[1]), transfer=ord(found[2])))  # their decoders apply the range
     return Tags()
+
+
+def _jpeg_2000_tags(header: bytes) -> Tags:
+    precision = _PRECISION.search(header)
+    if precision is None:
+        return Tags()
+    box = _PROFILE_BOX.search(header, 0, precision.start())
+    profile = header[box.end() : box.start() + int.from_bytes(box[1])] if box else None
+    return Tags(depth=ord(precision[1]) % 128 + 1, profile=profile)
 
 
 def _png_tags(file: IO[bytes]) -> Tags:

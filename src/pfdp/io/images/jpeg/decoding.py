@@ -13,6 +13,7 @@ from pfdp.io.images import colour, orientations
 from pfdp.io.images.jpeg.repair import repaired
 from pfdp.io.images.jpeg.segments import Header, read_header
 from pfdp.io.images.limits import require_within_limit
+from pfdp.io.images.quiet import quietly
 from pfdp.io.images.render import SEARCH_SIDE, Rendering, Stored
 
 #: A JPEG is decoded at least this much larger than wanted, so that the final filter hides its blocky scaling.
@@ -38,8 +39,9 @@ def read_jpeg(data: bytes, rendering: Rendering) -> Stored:
 
     orientation, space = orientations.AS_STORED, None
     if header.exif or header.xmp:
-        exif = _exif_in(header)
-        orientation, space = orientations.orientation_in(exif), colour.marked_by_camera(exif)
+        with quietly():
+            exif = _exif_in(header)
+            orientation, space = orientations.orientation_in(exif), colour.marked_by_camera(exif)
     conversion = colour.conversion_to_srgb(mode, header.profile, space)
 
     if rendering.size is None and conversion is None and mode != "CMYK":
@@ -113,6 +115,7 @@ def _decode(data: bytes, mode: str, size: tuple[int, int], *, strict: bool) -> N
     return pixels[..., 0] if mode == "L" else pixels
 
 
+@quietly()
 def _decode_in_pillow(data: bytes, mode: str, reduction: int) -> NDArray[np.uint8]:
     """The same as `_decode`, but with no warnings."""
     from PIL.JpegImagePlugin import JpegImageFile
