@@ -11,8 +11,11 @@ from pfdp.runtime.cores import usable_cores
 _LIBRARIES = [
     "numpy",
     "pillow",
+    "simplejpeg",
+    "filelock",
     "pillow-heif",
     "pydicom",
+    "imagecodecs",
     "onnxruntime",
     "scikit-learn",
     "numba",
