@@ -129,7 +129,7 @@ def test_a_tiff_with_a_plane_for_each_colour(compression, bits):
 def test_a_tiffs_sign_is_heeded():
     for samples in [(RAMP - np.int16(128)).astype(np.int8), deep(RAMP, 15).astype(np.int16)]:
         assert_array_equal(read_image(tiff((samples, {})), gray=True), RAMP)
-    with pytest.raises(ImageError, match="span 0 to 4.29497e.09"):
+    with pytest.raises(ImageError, match=r"span 0 to 4\.29497e\+09"):
         read_image(tiff((RAMP * np.uint32(0x01010101), {})))
 
 

@@ -39,7 +39,7 @@ def read_netpbm(data: bytes, rendering: Rendering) -> Stored:
         samples = _binary_samples(data, header.end(), math.prod(shape), np.dtype(">u2" if white > 255 else "u1"))
     samples = samples.reshape(shape)
     if samples.dtype == np.uint8 and white == 255:
-        return Stored(samples, (height, width))
+        return Stored(samples.view(np.uint8), (height, width))
     return Stored(eight_bits(samples, rendering, None if white == _ANY_DEPTH else white), (height, width))
 
 

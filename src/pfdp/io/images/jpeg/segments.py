@@ -51,7 +51,7 @@ def read_header(data: bytes) -> Header:
     frame = None
     is_sequential = True
     exif = xmp = b""
-    profile_parts = []
+    profile_parts: list[bytes] = []
     for marker, start, stop, _ in isa.core.jpeg_segments(data, True):
         if marker in FRAMES:
             frame = FRAME.unpack_from(data, start)
