@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics import log_loss
 
 from pfdp.array_types import Array
 from pfdp.features.base import Features, Joined
-from pfdp.learn.folds import balance
+from pfdp.learn.folds import Folds, balance
 from pfdp.learn.metrics import operating_point
 from pfdp.learn.training import Training
 from pfdp.models.image.decisions import Linear
@@ -18,15 +18,37 @@ from pfdp.models.image.model import Model
 _PENALTIES = (0.01, 0.1, 0.5, 2.5, 15)
 
 
-class _Trial(NamedTuple):
-    """One penalty's scores out of fold, and the softmax that was fitted on them."""
+class Scorer(NamedTuple):
+    """A score for each class: `weights @ (values - usual) + bias`."""
 
-    loss: float
-    penalty: float
-    #: From scores to logits.
+    weights: Array
+    usual: Array
+    bias: Array
+    #: (photos, classes), each from a fit that had not seen the photo.
+    scores: Array
+
+
+class Softmax(NamedTuple):
+    """From scores to probabilities."""
+
+    #: (classes, classes) and (classes,), which give the logits. Two classes have only the positive one's row.
     matrix: Array
     bias: Array
-    probabilities: Array
+
+    def probabilities(self, scores: Array) -> Array:
+        logits = scores @ self.matrix.T + self.bias
+        if len(self.bias) == 1:
+            logits = np.hstack([np.zeros_like(logits), logits])
+        return np.asarray(softmax(logits, axis=1))
+
+    def loss(self, scores: Array, truth: Array) -> float:
+        """The mean log loss, with every class weighing the same."""
+        of_truth = self.probabilities(scores)[np.arange(len(truth)), truth]
+        return float(np.mean(-np.log(of_truth.clip(np.finfo(float).eps)) * balance(truth)))
+
+    def after(self, scorer: Scorer) -> Linear:
+        """Both steps as one set of weights."""
+        return Linear(self.matrix @ scorer.weights, scorer.usual, self.matrix @ scorer.bias + self.bias)
 
 
 def linear_model(training: Training, sensitivity: float | None, *steps: Features) -> Model:
@@ -34,34 +56,61 @@ def linear_model(training: Training, sensitivity: float | None, *steps: Features
 
     The penalty, the softmax and the operating point all come from scores made out of fold.
     """
-    if sensitivity is not None and len(training.classes) != 2:
-        raise ValueError(f"a sensitivity needs two classes, not {len(training.classes)}")
+    scorer = ridge_scorer(training, *steps)
+    last = fit_softmax(scorer.scores, training.truth)
+    features = steps[0] if len(steps) == 1 else Joined(*steps)
+    return calibrated_model(training, sensitivity, features, last.after(scorer), last.probabilities(scorer.scores))
+
+
+def calibrated_model(
+    training: Training, sensitivity: float | None, features: Features, decision: Linear, probabilities: Array
+) -> Model:
+    """The model with its threshold, figures and uncertain band, from `probabilities` that were made out of fold."""
+    threshold = 0.5
+    chosen = probabilities.argmax(axis=1)
+    if sensitivity is not None:
+        if len(training.classes) != 2:
+            raise ValueError(f"a sensitivity needs two classes, not {len(training.classes)}")
+        threshold = operating_point(training.truth, probabilities[:, 1], sensitivity)
+        chosen = probabilities[:, 1] >= threshold
+    model = Model(
+        size=training.photos[0].pixels.shape[:2],
+        features=features,
+        decision=decision,
+        classes=training.classes,
+        threshold=threshold,
+    )
+    return training.calibrated(model, chosen, probabilities)
+
+
+def inner_folds(training: Training) -> Folds:
+    """Where a set is too small for folds, all of it stands for both parts."""
+    everything = np.arange(len(training.truth))
+    return training.folds or [(everything, everything)]
+
+
+def ridge_scorer(training: Training, *steps: Features) -> Scorer:
+    """Ridge regression for each class, with the penalty that does best out of fold."""
+    truth, classes = training.truth, len(training.classes)
     values = training.values(*steps)
     usual = values.mean(axis=0, dtype=float)
     scale = np.concatenate([_spread(training.values(step)) for step in steps])
     scale *= np.sqrt(np.sum((values.std(axis=0) / scale) ** 2) or 1)
     scaled = (values - usual) / scale
-    targets = np.eye(len(training.classes))[training.truth]
+    targets = np.eye(classes)[truth]
 
-    compact = _with_fewer_columns(scaled)
+    # With a copy of the targets for each penalty, they all share one product of the values.
     penalties = _PENALTIES if training.folds else _PENALTIES[-1:]
-    best = min((_try_penalty(training, compact, targets, penalty) for penalty in penalties), key=lambda one: one.loss)
-    ridge = Ridge(best.penalty).fit(scaled, targets, balance(training.truth))
-    decision = Linear(best.matrix @ ridge.coef_ / scale, usual, best.matrix @ ridge.intercept_ + best.bias)
+    copies = np.tile(targets, len(penalties))
+    scores = np.zeros(copies.shape)
+    for train, test in inner_folds(training):
+        ridge = Ridge(np.repeat(penalties, classes)).fit(scaled[train], copies[train], balance(truth[train]))
+        scores[test] = ridge.predict(scaled[test])
+    trials = np.hsplit(scores, len(penalties))
+    best = int(np.argmin([fit_softmax(trial, truth).loss(trial, truth) for trial in trials]))
 
-    threshold = 0.5
-    chosen = best.probabilities.argmax(axis=1)
-    if sensitivity is not None:
-        threshold = operating_point(training.truth, best.probabilities[:, 1], sensitivity)
-        chosen = best.probabilities[:, 1] >= threshold
-    model = Model(
-        size=training.photos[0].pixels.shape[:2],
-        features=steps[0] if len(steps) == 1 else Joined(*steps),
-        decision=decision,
-        classes=training.classes,
-        threshold=threshold,
-    )
-    return training.calibrated(model, chosen, best.probabilities)
+    ridge = Ridge(penalties[best]).fit(scaled, targets, balance(truth))
+    return Scorer(ridge.coef_ / scale, usual, ridge.intercept_, trials[best])
 
 
 def _spread(values: Array) -> Array:
@@ -71,31 +120,12 @@ def _spread(values: Array) -> Array:
     return np.asarray((deviations + floor) * len(deviations) ** 0.1)
 
 
-def _with_fewer_columns(scaled: Array) -> Array:
-    """Ridge regression depends only on the products of the rows, so more columns than rows are never needed."""
-    if scaled.shape[1] <= len(scaled):
-        return scaled
-    strengths, axes = np.linalg.eigh(scaled @ scaled.T)
-    return np.asarray(axes * np.sqrt(strengths.clip(0)))
-
-
-def _try_penalty(training: Training, values: Array, targets: Array, penalty: float) -> _Trial:
-    truth = training.truth
-    everything = np.arange(len(truth))
-    scores = np.zeros(targets.shape)
-    for train, test in training.folds or [(everything, everything)]:
-        ridge = Ridge(penalty).fit(values[train], targets[train], balance(truth[train]))
-        scores[test] = ridge.predict(values[test])
-
-    weights = balance(truth)
+def fit_softmax(scores: Array, truth: Array) -> Softmax:
     spread = scores.std() or 1
-    softmax = LogisticRegression(max_iter=1000).fit(scores / spread, truth, weights)
-    if len(training.classes) == 2 and softmax.coef_[0, 1] <= 0:  # no signal, which must not turn the scores round
-        softmax.coef_[0] = (-0.01, 0.01)
-        softmax.intercept_[0] = 0
-    probabilities = softmax.predict_proba(scores / spread)
-    loss = log_loss(truth, probabilities, sample_weight=weights)
-    return _Trial(loss, penalty, softmax.coef_ / spread, softmax.intercept_, probabilities)
+    fitted = LogisticRegression(max_iter=1000).fit(scores / spread, truth, balance(truth))
+    if scores.shape[1] == 2 and fitted.coef_[0, 1] <= 0:  # no signal, which must not turn the scores round
+        return Softmax(np.array([[-0.01, 0.01]]) / spread, np.zeros(1))
+    return Softmax(fitted.coef_ / spread, fitted.intercept_)
 
 
 def weights_of(classifier: Any) -> Linear:

@@ -1,4 +1,4 @@
-"""The colour and coating of a tongue."""
+"""The colour, coating and fissures of a tongue."""
 
 from pfdp.recipes.registry import WEIGHTS, Option, RecipeEntry
 
@@ -6,7 +6,7 @@ ENTRIES = [
     RecipeEntry(
         name="tongue",
         classifier="TongueClassifier",
-        summary="The colour or coating of a tongue.",
+        summary="The colour, coating or fissures of a tongue.",
         options=[Option(name="backbone", metavar="NAME", help="With --paper: a timm model."), WEIGHTS],
     ),
 ]

@@ -1,4 +1,4 @@
-"""The colour and coating of a tongue, after AlQaralleh et al."""
+"""The colour, coating and fissures of a tongue, after AlQaralleh et al."""
 
 import os
 from dataclasses import dataclass
@@ -8,22 +8,27 @@ import numpy as np
 
 from pfdp.errors import require
 from pfdp.features.base import Features, Joined
+from pfdp.features.cells import RidgeCells
 from pfdp.features.checks import CLOSE_UP, Checks
 from pfdp.features.embedding import Embedding
 from pfdp.features.prepare import Preparation
+from pfdp.features.region import InRegion
 from pfdp.features.segmentation.regions import ZoneColours
-from pfdp.features.texture import LbpCells
+from pfdp.features.texture import KazeCells, LbpCells
+from pfdp.learn.blending import blend
 from pfdp.learn.image_recipe import ImageRecipe
-from pfdp.learn.linear import linear_model
+from pfdp.learn.linear import ridge_scorer
 from pfdp.learn.quantum import QuantumClassifier
 from pfdp.learn.ranking import by_entropy
 from pfdp.learn.training import Training
 from pfdp.models.image.decisions import Exported
 from pfdp.models.image.model import Model
 
-#: Where the tongue is segmented, and what the network of the paper's method takes.
-_SIZE = (125, 125)
-_PAPER_SIZE = (224, 224)
+#: What the network of the paper's method takes. Fissures need about as many pixels.
+_SIZE = (224, 224)
+#: What is measured within the tongue's outline, beside its colours, if it helps.
+_TEXTURES = {"kaze": KazeCells(), "frangi": RidgeCells()}
+#: The paper describes the first MobileNet. This is the second, which stands in for it.
 BACKBONE = "mobilenetv2_100.ra_in1k"
 #: The features that the paper keeps after fusing.
 FUSED = 1186
@@ -33,7 +38,7 @@ SIGMA = 1
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class TongueClassifier(ImageRecipe):
-    """Any classes of tongue: finds the tongue, and weighs the colours of five zones.
+    """Any classes of tongue: finds the tongue, and weighs the colours of five zones and, where it helps, texture.
 
     `pfdp.learn.Recipe` has its methods.
 
@@ -43,7 +48,8 @@ class TongueClassifier(ImageRecipe):
         The method as published: LBP and MobileNet features of the blurred photo, cut by entropy, into a quantum neural
         network that the political optimiser fits. It needs the extra `deep`.
     backbone : str, optional
-        With `paper`, a timm name in place of MobileNetV2.
+        With `paper`, a timm name in place of MobileNetV2. The paper describes the first MobileNet, which is
+        "mobilenetv1_100" in timm.
     weights : str or path, optional
         With `paper`, a local file of the backbone's weights, in place of a download.
     sensitivity : float, optional
@@ -85,7 +91,7 @@ class TongueClassifier(ImageRecipe):
     workers: int | None = None
 
     def _preparation(self) -> Preparation:
-        return Preparation(size=_PAPER_SIZE if self.paper else _SIZE)
+        return Preparation(size=_SIZE)
 
     def _checks(self) -> Checks:
         return Checks("a tongue", 64, CLOSE_UP)
@@ -94,16 +100,23 @@ class TongueClassifier(ImageRecipe):
         return None if self.paper else ZoneColours("tongue")
 
     def _learn(self, training: Training) -> Model:
-        return linear_model(training, self.sensitivity, ZoneColours("tongue"))
+        colours = ZoneColours("tongue")
+        families = {"colour": ridge_scorer(training, colours)}
+        for name, step in _TEXTURES.items():
+            families[name] = ridge_scorer(training, InRegion((step,), "tongue"))
+        blended = blend(training, families, required=["colour"])
+        textures = tuple(step for name, step in _TEXTURES.items() if name in blended.names)
+        features = Joined(colours, InRegion(textures, "tongue")) if textures else colours
+        return blended.model(training, self.sensitivity, features)
 
     def _as_published(self, training: Training) -> Model:
         backbones = require("pfdp.learn.backbone", "deep", "the tongue paper's MobileNet")
         steps = (
             LbpCells(method="default", grid=1, square=True, colour=True, root=False, sigma=SIGMA),
-            Embedding(backbones.embedding_graph(self.backbone or BACKBONE, self.weights, _PAPER_SIZE), SIGMA),
+            Embedding(backbones.embedding_graph(self.backbone or BACKBONE, self.weights, _SIZE), SIGMA),
         )
         values = training.values(*steps)
         kept = np.sort(np.argsort(-by_entropy(values), kind="stable")[:FUSED])
         network = QuantumClassifier(random_state=self.seed).fit(values[:, kept], training.truth)
         decision = Exported(network.to_onnx(kept, values.shape[1]))
-        return Model(size=_PAPER_SIZE, features=Joined(*steps), decision=decision, classes=training.classes)
+        return Model(size=_SIZE, features=Joined(*steps), decision=decision, classes=training.classes)

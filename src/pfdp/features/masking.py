@@ -1,0 +1,82 @@
+"""Keeps what lies outside a photo's mask from the steps that measure it."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from pfdp.array_types import Array
+from pfdp.errors import Unusable
+from pfdp.io.images.photo import Photo
+from pfdp.kernels.filters import gaussian
+
+#: Fewer pixels give no stable histogram or percentile.
+_LEAST_PIXELS = 20
+#: A mask that covers more of the border has most likely been drawn black on white. Set by trial.
+_MOST_BORDER_COVERED = 0.9
+_MASK_ADVICE = "the region should be white on black"
+#: How far resizing carries a pixel's colour, in pixels of the coarser image: two for the cubic filter, and one for the
+#: rounding of the mask's own outline.
+_RESIZING_REACH = 3
+#: In pixels, how far the colours at a mask's edge are carried outwards before they fade into the region's mean.
+_FADING_SIGMA = 4
+#: The weight of that mean beside the blurred mask's, small enough to leave no step at the edge.
+_MEAN_WEIGHT = 0.01
+
+
+def check_mask(mask: Array) -> None:
+    """Raises `Unusable` for a mask that is empty or inverted."""
+    if mask.sum() < _LEAST_PIXELS:
+        raise Unusable(f"its mask is empty or nearly so; {_MASK_ADVICE}", "bad_mask")
+    border_covered = (mask[[0, -1]].mean() + mask[:, [0, -1]].mean()) / 2
+    if border_covered > _MOST_BORDER_COVERED and not mask.all():  # a full mask says that the photo is a cut-out
+        raise Unusable(f"its mask covers the border, so it looks inverted; {_MASK_ADVICE}", "bad_mask")
+
+
+def is_masked(photo: Photo) -> bool:
+    """Whether a mask leaves any of the photo out."""
+    return photo.mask is not None and not photo.mask.all()
+
+
+def usable_mask(photo: Photo) -> Array | None:
+    """The pixels that hold nothing from outside the mask, or None if there is no outside. Raises `Unusable`."""
+    mask = photo.mask
+    if mask is None or mask.all():
+        return None
+    if photo.box is not None:  # it was checked before the photo was cut down to it
+        return mask
+    check_mask(mask)
+    if mask.shape == tuple(photo.original):
+        return mask
+    enlargement = max(mask.shape[0] / photo.original[0], mask.shape[1] / photo.original[1], 1)
+    core = _shrunk(mask, math.ceil(_RESIZING_REACH * enlargement))
+    return core if core.sum() >= _LEAST_PIXELS else mask  # a thin region has no pixels but those at its edge
+
+
+def painted_outside(pixels: Array, mask: Array | None) -> Array:
+    """Grey or RGB pixels, with all that lies outside the mask painted over from within it.
+
+    The paint goes on from the colours at the edge, since a plain ground would give filters an outline to respond to.
+    """
+    if mask is None:
+        return pixels
+    if pixels.ndim == 3:
+        return np.dstack([painted_outside(plane, mask) for plane in np.moveaxis(pixels, 2, 0)])
+    nearby = gaussian(pixels * mask, _FADING_SIGMA, workers=1)
+    weight = gaussian(mask.astype(np.float32), _FADING_SIGMA, workers=1)
+    paint = (nearby + _MEAN_WEIGHT * float(pixels[mask].mean())) / (weight + _MEAN_WEIGHT)
+    if pixels.dtype == np.uint8:
+        paint = np.rint(paint)
+    return np.where(mask, pixels, paint.astype(pixels.dtype))
+
+
+def _shrunk(mask: Array, margin: int) -> Array:
+    """Without the pixels that lie within `margin` of the outside, along rows, columns or both."""
+    shrunk = mask.copy()
+    for view in (shrunk, shrunk.T):
+        for _ in range(margin):
+            before = view.copy()
+            view[1:] &= before[:-1]
+            view[:-1] &= before[1:]
+    return shrunk
