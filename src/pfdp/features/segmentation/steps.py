@@ -86,7 +86,8 @@ def basins(green: Array, mask: Array) -> Array:
     seeds[~mask] = outside
     flooded = cv2.watershed(cv2.merge([np.ascontiguousarray(green)] * 3), seeds)
 
-    # OpenCV marks the dams between basins with -1. Each joins a neighbouring basin.
+    # OpenCV marks the dams between basins with -1. Each joins a neighbouring basin, or the outside if it has only
+    # dams around it, as in a corner of the image.
     inside = np.where(flooded == outside, 0, flooded).astype(np.float32)
     neighbour = cv2.dilate(inside, NEIGHBOURS)
-    return np.asarray(np.where(flooded < 0, neighbour, flooded) * mask, int)
+    return np.asarray(np.where(flooded < 0, np.maximum(neighbour, 0), flooded) * mask, int)
