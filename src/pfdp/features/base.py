@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pfdp.array_types import Array
+from pfdp.errors import Unusable
 from pfdp.io.images.photo import Photo
 from pfdp.records import from_record
 
@@ -25,11 +26,19 @@ class Features:
     kind: ClassVar[str]
     #: Whether the photo is read as grey. Otherwise it is read as RGB.
     gray = False
+    #: Whether a cut-out is given a mask and a black ground as it is prepared.
+    takes_cut_outs = False
+    #: Whether a masked photo is cut down to its region as it is prepared, before it loses its detail.
+    zooms_to_mask = False
 
     @cached_property
     def names(self) -> Sequence[str]:
         """One for each value. Values whose names share the text before a colon are explained together."""
         raise NotImplementedError
+
+    def problem(self, photo: Photo) -> Unusable | None:
+        """Why a prepared photo is of a form that the step does not take, which is told before any fault of quality."""
+        return None
 
     def __call__(self, photo: Photo) -> Array:
         """The values of a photo that has the model's size."""
@@ -60,6 +69,13 @@ class Joined(Features):
         self.steps = steps
         self.names = [name for step in steps for name in step.names]
         self.gray = all(step.gray for step in steps)
+        self.takes_cut_outs = any(step.takes_cut_outs for step in steps)
+
+    def problem(self, photo: Photo) -> Unusable | None:
+        for step in self.steps:
+            if problem := step.problem(photo):
+                return problem
+        return None
 
     def __call__(self, photo: Photo) -> Array:
         return np.concatenate([step(photo) for step in self.steps], dtype=np.float32)

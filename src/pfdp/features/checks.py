@@ -12,7 +12,7 @@ import numpy as np
 from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.errors import Code, Unusable
-from pfdp.features.quality import MEASURES, layout_of, measure_quality
+from pfdp.features.quality import MEASURES, layout_of, quality_of
 from pfdp.io.images.photo import Photo
 from pfdp.records import from_record
 from pfdp.runtime import isa
@@ -88,7 +88,7 @@ class Checks:
 
     def problem(self, photo: Photo, measures: Mapping[str, float] | None = None) -> Unusable | None:
         """Why a prepared photo cannot be judged, or None."""
-        measures = measures or measure_quality(photo.pixels)
+        measures = measures or quality_of(photo)
         fault = isa.core.fault(self.struct, photo, np.array([measures[name] for name in MEASURES]))
         if fault != NO_FAULT:
             return self.refusal(fault, photo.original)
@@ -111,7 +111,7 @@ class Checks:
 
     def admitting(self, photos: Sequence[Photo]) -> Checks:
         """Loosened where need be, so that photos like all but the worst 2% of these pass with a margin."""
-        measures = [measure_quality(photo.pixels) for photo in photos]
+        measures = [quality_of(photo) for photo in photos]
         limits = {}
         for name, limit in self.limits.items():
             sign = _RULES[name].sign

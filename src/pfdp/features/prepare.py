@@ -7,6 +7,7 @@ from functools import cached_property
 
 from pfdp import arguments
 from pfdp.features.finder.finder import Finder
+from pfdp.features.segmentation.cut_outs import laid_on_black
 from pfdp.io.images.depth import checked_depth
 from pfdp.io.images.photo import Photo, Sighting
 from pfdp.io.images.reading import Source, read_as
@@ -19,6 +20,8 @@ class Preparation:
     #: With one, the subject is found, turned upright and cut out.
     finder: Finder | None = None
     gray: bool = False
+    #: Whether a conjunctiva on a plain ground gets a mask, and a black ground.
+    takes_cut_outs: bool = False
     resampler: Resampler = "pfdp"
     #: As in `read_image`.
     depth: int | None = None
@@ -32,6 +35,8 @@ class Preparation:
     def __call__(self, source: Source) -> Photo:
         """Raises `ImageError`. A photo in which the finder sees nothing comes whole, and says so."""
         photo = self.read(source)
+        if self.takes_cut_outs:
+            photo = laid_on_black(photo)
         if self.finder and photo.sighting is Sighting.NOT_SOUGHT:
             return self.finder.cut_out(photo, self.size)
         return photo

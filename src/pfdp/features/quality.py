@@ -4,6 +4,7 @@ import numpy as np
 from PIL import Image
 
 from pfdp.array_types import Array
+from pfdp.io.images.photo import Photo
 from pfdp.kernels.contrast import colour_batch
 from pfdp.runtime import isa
 
@@ -36,6 +37,15 @@ def measure_quality(image: Array) -> dict[str, float]:
     measures = np.empty(len(MEASURES))
     isa.core.quality(checked, measures)
     return dict(zip(MEASURES, measures.tolist(), strict=True))
+
+
+def quality_of(photo: Photo) -> dict[str, float]:
+    """`measure_quality` of a prepared photo. A cut-out goes by its own pixels, however few they are."""
+    if not photo.is_cut_out:
+        return measure_quality(photo.pixels)
+    own = photo.pixels[photo.pixels.any(axis=2)]
+    repeated = np.resize(own, photo.pixels.shape)
+    return measure_quality(repeated) | {"focus": 1.0, "contrast": 1.0}  # one tissue has neither edges nor range
 
 
 def layout_of(image: Array) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 
 from pfdp.array_types import Array
 from pfdp.errors import Unusable
+from pfdp.features.segmentation.cut_outs import cut_out_outline
 from pfdp.features.segmentation.steps import (
     NEIGHBOURS,
     SIDE,
@@ -72,6 +73,9 @@ _COLOUR_NOISE_SIGMA = 1
 _ROWS = np.arange(SIDE)[:, None]
 _COLUMNS = np.arange(SIDE)
 _NO_EYE = "no eye was found; retake the photo close up and upright, with the lower lid pulled down"
+_CUT_OUT = (
+    "this is a cut-out, and the method needs the whole eye; give the whole photo, or fit pallor-eye without --paper"
+)
 
 
 class _Colours(NamedTuple):
@@ -90,20 +94,24 @@ def eye_regions(photo: Photo) -> dict[str, Array]:
     searched = photo.mask is None
     conjunctiva = _conjunctiva(redness - np.median(redness)) if photo.mask is None else photo.mask
     if not conjunctiva.any():
-        raise Unusable(_NO_EYE, "no_subject")
+        raise _no_eye(photo)
 
     eyeball = _above_lid(conjunctiva)
     if eyeball.sum() < _LEAST_IRIS:
         if searched:
-            raise Unusable(_NO_EYE, "no_subject")
+            raise _no_eye(photo)
         eyeball = conjunctiva if conjunctiva.all() else ~conjunctiva
 
     whiteness = blur(lightness - np.maximum(redness, 0), _WHITENESS_SIGMA)
     sclera = _sclera(photo.pixels[..., 1], eyeball, whiteness)
     iris = _iris(photo.pixels[..., 0], eyeball & ~sclera)
     if searched and not _looks_like_an_eye(conjunctiva, sclera, _Colours(lightness, a, b, redness)):
-        raise Unusable(_NO_EYE, "no_subject")
+        raise _no_eye(photo)
     return {"iris": iris, "sclera": sclera, "conjunctiva": conjunctiva}
+
+
+def _no_eye(photo: Photo) -> Unusable:
+    return Unusable(_NO_EYE if cut_out_outline(photo.pixels) is None else _CUT_OUT, "no_subject")
 
 
 def _conjunctiva(redness: Array) -> Array:

@@ -18,6 +18,8 @@ from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.errors import Unusable
 from pfdp.features.base import Features
+from pfdp.features.masking import check_mask
+from pfdp.features.segmentation.cut_outs import cut_out_outline
 from pfdp.features.segmentation.eye import eye_regions
 from pfdp.features.segmentation.planes import (
     COLOURS,
@@ -35,10 +37,6 @@ from pfdp.features.segmentation.tongue import tongue_regions
 from pfdp.io.images.photo import Photo
 from pfdp.io.images.reading import Source, read_photo
 
-#: Limits on a user's mask, set by trial: its least area, and the most of the photo's border that it may cover.
-_LEAST_MASK_PIXELS = 20
-_MOST_BORDER_COVERED = 0.9
-_MASK_ADVICE = "the region should be white on black"
 #: M1 takes the first planes of `COLOURS`: red, green, blue, hue, saturation and intensity.
 _M1_COLOURS = 6
 
@@ -106,14 +104,15 @@ def segment_eye(image: Source) -> dict[str, NDArray[np.bool_]]:
     Parameters
     ----------
     image : path, bytes, binary file, numpy.ndarray, PIL.Image.Image or Masked
-        An upright close-up of one eye. An array is uint8 RGB.
+        An upright close-up of one eye, or a conjunctiva that was cut out and laid on a plain or transparent ground.
+        An array is uint8 RGB.
         The mask of a `Masked` image is taken as the conjunctiva, in place of the search.
 
     Returns
     -------
     dict of str to numpy.ndarray
         Boolean masks of the upright image's size: ``"iris"``, ``"sclera"`` and ``"conjunctiva"``.
-        The iris is empty where no dark region is large enough.
+        The iris is empty where no dark region is large enough. A cut-out has neither iris nor sclera.
 
     Raises
     ------
@@ -145,7 +144,13 @@ def segment_eye(image: Source) -> dict[str, NDArray[np.bool_]]:
     ['conjunctiva']
     """
     photo = _read(image)
-    return {name: _at_original_size(mask, photo) for name, mask in eye_regions(photo).items()}
+    outline = cut_out_outline(photo.pixels) if photo.mask is None else None
+    if outline is None:
+        regions = eye_regions(photo)
+    else:
+        nothing = np.zeros_like(outline)
+        regions = {"iris": nothing, "sclera": nothing, "conjunctiva": outline}
+    return {name: _at_original_size(mask, photo) for name, mask in regions.items()}
 
 
 def _read(image: Source) -> Photo:
@@ -155,17 +160,10 @@ def _read(image: Source) -> Photo:
 
 def _prepared(photo: Photo) -> Photo:
     """At the size at which regions are found, and with a mask that makes sense, if it has one."""
-    if photo.mask is not None:
-        _check_mask(photo.mask)
-    return read_photo(photo, SIDE)
-
-
-def _check_mask(mask: Array) -> None:
-    if mask.sum() < _LEAST_MASK_PIXELS:
-        raise Unusable(f"its mask is empty or nearly so; {_MASK_ADVICE}", "bad_mask")
-    border_covered = (mask[[0, -1]].mean() + mask[:, [0, -1]].mean()) / 2
-    if border_covered > _MOST_BORDER_COVERED and not mask.all():  # a full mask says that the photo is a cut-out
-        raise Unusable(f"its mask covers the border, so it looks inverted; {_MASK_ADVICE}", "bad_mask")
+    small = read_photo(photo, SIDE)
+    if small.mask is not None:
+        check_mask(small.mask)  # after resizing, which may leave nothing of a thin line
+    return small
 
 
 def _at_original_size(mask: Array, photo: Photo) -> NDArray[np.bool_]:
@@ -235,6 +233,9 @@ class RegionStatistics(_Regional):
     def __call__(self, photo: Photo) -> Array:
         photo = _prepared(photo)
         regions = self._site.find_regions(photo)
+        for region in self._site.regions:
+            if not regions[region].any():
+                raise Unusable(f"its mask is too thin to have an {region}; fill the outline in", "bad_mask")
         colours = colour_planes(photo.pixels)[:_M1_COLOURS]
         green = colours[COLOURS.index("green")]
         across, down = gradient(green)

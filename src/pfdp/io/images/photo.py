@@ -31,3 +31,5 @@ class Photo:
     #: Where a subject was seen, the pixels are this part of the original, after `turn` counter-clockwise quarter turns.
     box: Box | None = None
     turn: int = 0
+    #: Whether the subject was cut out on a plain ground. It then has a mask, and all that is not the subject is black.
+    is_cut_out: bool = False

@@ -93,7 +93,12 @@ class Model(ScreeningModel[Result]):
     def prepare(self) -> Preparation:
         """The step from a source to the pixels that the model sees."""
         return Preparation(
-            size=self.size, finder=self.finder, gray=self.features.gray, resampler=self.resampler, depth=self.depth
+            size=self.size,
+            finder=self.finder,
+            gray=self.features.gray,
+            takes_cut_outs=self.features.takes_cut_outs,
+            resampler=self.resampler,
+            depth=self.depth,
         )
 
     @cached_property
@@ -154,6 +159,8 @@ class Model(ScreeningModel[Result]):
         )
 
     def _judge_in_steps(self, path: str | None, photo: Photo) -> Result:
+        if problem := self.features.problem(photo):
+            return refused(path, problem)
         if self.checks or photo.sighting is Sighting.NOT_SEEN:
             problem = (self.checks or NO_LIMITS).problem(photo)
             if problem:

@@ -11,6 +11,7 @@ from pfdp.array_types import Array
 from pfdp.features.base import Features
 from pfdp.features.checks import CLOSE_UP, Checks
 from pfdp.features.prepare import Preparation
+from pfdp.features.segmentation.erythema import Erythema, form_of
 from pfdp.features.segmentation.regions import PlaneStatistics, RegionStatistics, ZoneColours
 from pfdp.io.tables.labels import NEGATIVE
 from pfdp.io.tables.table import key
@@ -21,10 +22,13 @@ from pfdp.learn.training import Training
 from pfdp.learn.verdicts import truth_of
 from pfdp.models.image.model import Model
 from pfdp.recipes.pallor.families import search_hierarchy
+from pfdp.recipes.pallor.logistic import logistic_model
 
 Variant: TypeAlias = Literal["M1", "M2"]
 #: The paper's size.
 SIZE = (125, 125)
+#: At the paper's size, most of a thin cut-out would be mixed with its ground.
+_EYE_SIZE = (250, 250)
 #: The paper's first step splits off the normal or the pale cases, never those with other findings.
 _NORMAL_OR_PALE = NEGATIVE | {"regular", "1", "pallor", "pale", "light", "anaemic", "anemic"}
 
@@ -34,7 +38,7 @@ class _PallorClassifier(ImageRecipe):
     _published_only: ClassVar = ("variant", "first")
     _site: ClassVar[Literal["eye", "tongue"]]
     _subject: ClassVar[str]
-    _best_variant: ClassVar[Variant]
+    _usual_variant: ClassVar[Variant]
 
     paper: bool = False
     variant: Variant | None = None
@@ -52,13 +56,14 @@ class _PallorClassifier(ImageRecipe):
 
     def _segmenter(self) -> Features:
         if not self.paper:
-            return ZoneColours(self._site)
-        variant = self.variant or self._best_variant
+            return self._default_step()
+        variant = self.variant or self._usual_variant
         arguments.choice(variant, "variant", ["M1", "M2"])
         return RegionStatistics(self._site) if variant == "M1" else PlaneStatistics(self._site)
 
-    def _learn(self, training: Training) -> Model:
-        return linear_model(training, self.sensitivity, self._segmenter())
+    def _default_step(self) -> Features:
+        """What is measured without `paper`."""
+        raise NotImplementedError
 
     def _as_published(self, training: Training) -> Model:
         classes = training.classes
@@ -78,8 +83,9 @@ class _PallorClassifier(ImageRecipe):
 
 
 class EyePallorClassifier(_PallorClassifier):
-    """Pallor from the inside of the lower eyelid: finds the conjunctiva, and weighs its median colour.
+    """Pallor from the inside of the lower eyelid: finds the conjunctiva, and weighs its erythema index.
 
+    It takes photos of an eye, with or without masks, and conjunctivas cut out on a plain or transparent ground.
     `pfdp.learn.Recipe` has its methods.
 
     Parameters
@@ -119,7 +125,19 @@ class EyePallorClassifier(_PallorClassifier):
     name = "pallor-eye"
     _site = "eye"
     _subject = "an eye"
-    _best_variant = "M1"
+    _usual_variant = "M1"
+
+    def _preparation(self) -> Preparation:
+        return super()._preparation() if self.paper else Preparation(size=_EYE_SIZE, takes_cut_outs=True)
+
+    def _default_step(self) -> Features:
+        return Erythema()
+
+    def _learn(self, training: Training) -> Model:
+        step = Erythema(sorted({form_of(photo) for photo in training.photos}))
+        # The index alone tells pale from normal. A third class, of other findings, may differ in any way.
+        columns = 1 if len(training.classes) == 2 else len(step.names)
+        return logistic_model(training, self.sensitivity, step, columns)
 
 
 class TonguePallorClassifier(_PallorClassifier):
@@ -164,7 +182,13 @@ class TonguePallorClassifier(_PallorClassifier):
     name = "pallor-tongue"
     _site = "tongue"
     _subject = "a tongue"
-    _best_variant = "M2"
+    _usual_variant = "M2"
+
+    def _default_step(self) -> Features:
+        return ZoneColours("tongue")
+
+    def _learn(self, training: Training) -> Model:
+        return linear_model(training, self.sensitivity, self._default_step())
 
 
 def _best_features(values: Array, truth: Array) -> list[Array]:
