@@ -1,12 +1,12 @@
 """The options that say how to read a data set, for every command that reads one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
 import click
 
 from pfdp.cli import options
-from pfdp.io.tables.options import DataOptions
+from pfdp.io.tables.options import DataOptions, ListingOptions
 
 
 def _relabelling(ctx: click.Context, param: click.Parameter, pairs: Sequence[str]) -> dict[str, str | None] | None:
@@ -24,7 +24,9 @@ def _relabelling(ctx: click.Context, param: click.Parameter, pairs: Sequence[str
 
 
 group = click.option(
-    "--group", metavar="COLUMN|none", help="The patient's column, or none if each row is its own.  [default: found]"
+    "--group",
+    metavar="COLUMN|none",
+    help="The patient's column or level of folders (folder2), or none if each case is its own.  [default: found]",
 )
 
 #: For commands that read a table's images, and no labels.
@@ -43,7 +45,9 @@ listing_options = options.combined(
 data_options = options.combined(
     [
         group,
-        click.option("--site", metavar="COLUMN", help="The column that names each case's clinic, camera or source."),
+        click.option(
+            "--site", metavar="COLUMN", help="The column or level of folders that names each clinic or camera."
+        ),
         listing_options,
         click.option(
             "--relabel",
@@ -63,5 +67,13 @@ data_options = options.combined(
 
 def take_data_options(keywords: dict[str, Any]) -> DataOptions:
     """Removes these options from a command's keywords, and gives those that the user set."""
-    taken = {name: keywords.pop(name, None) for name in DataOptions.__annotations__}
-    return cast(DataOptions, options.given(**taken))
+    return cast(DataOptions, _take(DataOptions.__annotations__, keywords))
+
+
+def take_listing_options(keywords: dict[str, Any]) -> ListingOptions:
+    """As `take_data_options`, for `listing_options`."""
+    return cast(ListingOptions, _take(ListingOptions.__annotations__, keywords))
+
+
+def _take(names: Iterable[str], keywords: dict[str, Any]) -> dict[str, Any]:
+    return options.given(**{name: keywords.pop(name, None) for name in names})

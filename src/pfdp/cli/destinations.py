@@ -9,7 +9,7 @@ import click
 from pfdp.atomic import is_stream
 from pfdp.io.images import formats
 from pfdp.io.tables import table
-from pfdp.io.tables.class_folders import table_inside
+from pfdp.io.tables.folder_table import table_inside
 
 
 def checked_extension(path: Path, option: str, allowed: Sequence[str]) -> str:

@@ -125,7 +125,8 @@ def test_the_positive_class():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN.replace("normal/", "").replace("ill/", ""), "nor any other"),
+        (CLEAN.replace(".jpg", ".png"), "nor any other"),
+        (CLEAN.replace("b.jpg", "bb.jpg"), "row 3: there is no file .*no row gives the patient of set/normal/b.jpg"),
         (CLEAN.replace("b.jpg,normal", "b.jpg,ill"), "unlike its folder"),
         (CLEAN.replace(",normal,", ",x,").replace(",ill,", ",normal,").replace(",x,", ",ill,"), "unlike its folder"),
     ],

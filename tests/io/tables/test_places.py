@@ -76,7 +76,7 @@ def test_a_table_without_masks_changes_nothing_even_if_broken(tmp_path, table):
     ("table", "cause"),
     [
         (b"path,mask\n\xe9.png,b.png\n", "row 2 is not UTF-8"),
-        (b"file,mask\na.png,b.png\n", "no column 'path'"),
+        (b"file,mask\nlost,b.png\n", "no column 'path'"),
         (b"path,mask\na.png,b.png\na.png,c.png\n", "row 3: .* already has the mask"),
     ],
 )
@@ -85,6 +85,16 @@ def test_unclear_masks_stop_the_job_before_it_starts(tmp_path, table, cause):
     (tmp_path / "labels.csv").write_bytes(table)
     with pytest.raises(pfdp.TableError, match=f"labels.csv.*{cause}.*move it away"):
         images_in([str(tmp_path)])
+
+
+def test_masks_beside_the_images_are_used_and_not_screened(tmp_path):
+    fill(tmp_path, "day/a.png", "day/a_mask.png", "day/b.png", "night/images/a.png", "night/masks/a.png")
+    assert listed(tmp_path) == [
+        ("day/a.png", "day/a_mask.png"),
+        "day/b.png",
+        ("night/images/a.png", "night/masks/a.png"),
+    ]
+    assert listed(tmp_path / "night/masks") == ["a.png"]
 
 
 def test_the_masks_need_no_extra(tmp_path):
@@ -114,6 +124,7 @@ def test_a_pipe_that_a_table_lists_is_its_rows_problem(tmp_path):
 
     [result] = pfdp.load_model("throat").screen(sources[0])
     assert (result.path, result.code) == (str(tmp_path / "pipe.png"), "unreadable")
+    table.write_text("path,label\npipe.png,ill\n")
     with pytest.raises(pfdp.TableError, match=r"row 2: .*a pipe"):
         pfdp.read_labelled(table)
 

@@ -14,6 +14,7 @@ import pfdp
 from pfdp import arguments
 from pfdp.array_types import Array, Pair
 from pfdp.cli import options
+from pfdp.cli.data_options import listing_options, take_listing_options
 from pfdp.cli.destinations import checked_extension, require_separate
 from pfdp.cli.jobs.array_files import Arrays, headings_of
 from pfdp.cli.jobs.journal import JOURNAL
@@ -59,6 +60,7 @@ def _feature_command(make_extractor: Callable[..., _Extractor]) -> click.Command
     @click.option("--out", required=True, type=options.OUTPUT, help="A .csv or .npz file.")
     @click.option("--format", "format_name", type=click.Choice(_FORMATS), help="[default: by the extension]")
     @click.option("--size", type=options.Numbers(), metavar="N|HxW", help="Resize each image first.")
+    @listing_options
     @options.depth
     @options.force
     @options.resume
@@ -79,6 +81,7 @@ def _feature_command(make_extractor: Callable[..., _Extractor]) -> click.Command
         scheduler: str | None,
         **own_options: Any,
     ) -> None:
+        listing = take_listing_options(own_options)
         extractor = make_extractor(**own_options)
         layout = _try_on_a_blank(extractor, size)
         require_separate([out], paths)
@@ -88,7 +91,7 @@ def _feature_command(make_extractor: Callable[..., _Extractor]) -> click.Command
             layout=layout,
             headings=extractor.headings or headings_of(layout),
             settings=repr([make_extractor.__name__, size, depth, sorted(own_options.items()), extractor.depends_on]),
-            list_images=images_in(paths),
+            list_images=images_in(paths, **listing),
         )
         with claimed(out, kinds.FEATURES, force=force, resumable=JOURNAL) as output:
             run_options = RunOptions(out=output, resume=resume, restart=restart, workers=workers, scheduler=scheduler)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pfdp.cli import options
+from pfdp.cli.data_options import listing_options, take_listing_options
 from pfdp.cli.destinations import checked_extension, require_separate
 from pfdp.cli.jobs.journal import JOURNAL
 from pfdp.cli.jobs.result_rows import WRITERS, RowWriter, TableWriter
@@ -53,6 +54,7 @@ def _names(ctx: click.Context, param: click.Parameter, text: str | None) -> list
 @click.option("--save-model", type=options.OUTPUT, help="Also save the model, for --model.")
 @click.option("--out", type=options.OUTPUT, help="Write results to a .csv or .jsonl file.")
 @click.option("--format", "format_name", type=click.Choice(list(WRITERS)), help="Format of the results.")
+@listing_options
 @options.depth
 @options.report
 @options.force
@@ -77,6 +79,7 @@ def screen(
     **rule_options: Any,
 ) -> None:
     """Screen the images in files and nested folders, or those that one table lists."""
+    listing = take_listing_options(rule_options)
     rule_options = options.given(**rule_options)
     if patches and model_name:
         raise click.UsageError("give --model or --patches, not both")
@@ -90,7 +93,7 @@ def screen(
     model = _paper_rule(patches, rule_options) if patches else load_model(model_name or _DEFAULT_MODEL)
     if depth:
         model = model.with_depth(depth)
-    job = ScreeningJob(model, model.cases_in(paths))
+    job = ScreeningJob(model, model.cases_in(paths, **listing))
     with ExitStack() as stack:
 
         def claim(path: Path | None, kind: kinds.Kind, resumable: str | None = None) -> Output | None:

@@ -24,7 +24,8 @@ def named_columns(table: Table, label: str) -> list[str]:
 
 def found_columns(table: Table, taken: Collection[str | None]) -> list[str]:
     """The columns that hold only marks, if most rows have just one. Those `taken` have another use."""
-    free = {name: set(texts) for name, texts in table.columns.items() if name not in taken}
+    others = {key(name) for name in taken if name}
+    free = {name: set(texts) for name, texts in table.columns.items() if name not in others}
     marked = [name for name, texts in free.items() if all(_is_marked(text) is not None for text in texts)]
     if len(marked) < 2:
         return []

@@ -1,145 +1,161 @@
-"""A folder with one subfolder of images for each class, and perhaps a table that gives their groups and masks."""
+"""A folder with a subfolder of images for each class, perhaps within splits, and perhaps with masks and a table."""
 
-import glob
+import filecmp
 import os
-from dataclasses import dataclass
+import re
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
-from pfdp.errors import TableError
 from pfdp.io.images.folders import image_paths, is_of_unread_format
-from pfdp.io.tables.groups import groups_in
-from pfdp.io.tables.listed import listed_files, listed_masks
-from pfdp.io.tables.table import GROUP, LABEL, PATH, TABLE_OF_FOLDER, key, read_table
+from pfdp.io.tables.folder_table import FolderTable, table_inside
+from pfdp.io.tables.groups import PERSON
+from pfdp.io.tables.image_table import read_image_table, relabelling_in_words, table_layout
+from pfdp.io.tables.labels import relabelled
+from pfdp.io.tables.layout import Layout
+from pfdp.io.tables.levels import class_level, levels_named, names_at
+from pfdp.io.tables.mask_files import FoundMasks, masks_among
+from pfdp.io.tables.options import DataOptions
+from pfdp.io.tables.splits import Folders, Place, places_of
+from pfdp.io.tables.table import LABEL, is_table, key
 
-#: Subfolders with only these names divide a data set into parts, not into classes.
-_SPLITS = frozenset(["train", "training", "test", "testing", "val", "valid", "validation"])
-_USUAL_FOLDER_OF_MASKS = "masks"
-
-
-@dataclass(frozen=True, kw_only=True)
-class FiledImage:
-    """An image in a subfolder, with what the folder's table says about it."""
-
-    path: str
-    subfolder: str
-    listed_label: str | None = None
-    group: str | None = None
-    mask: str | None = None
+_NAME_OF_PATIENT = re.compile(rf"({PERSON})[\W_]*\d+")
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Row:
-    label: str | None = None
-    group: str | None = None
-    mask: str | None = None
+class _NoClassesError(ValueError):
+    """The folders do not give the classes, though a table may."""
 
 
-def table_inside(folder: Path) -> Path:
-    """The folder's `labels.csv` in any letter case, whether or not it exists."""
-    # Not `Path.glob`, which holds a far larger record of each file in the folder.
-    names = glob.glob("[Ll][Aa][Bb][Ee][Ll][Ss].[Cc][Ss][Vv]", root_dir=folder)
-    return folder / min(names, default=TABLE_OF_FOLDER)
+def folder_layout(folder: Path, label: str, options: DataOptions) -> Layout:
+    """The subfolders give the classes. Where they cannot, or `label` names a column, the folder's table does."""
+    paths = [path for path in image_paths(folder) if not _is_part_of_the_documents(path, folder)]
+    table_path = table_inside(folder)
+    if not table_path.is_file():
+        if options.get("path") or options.get("images"):
+            raise ValueError(f"--path and --images go with a table, but {folder} is a folder without a labels.csv")
+        return _by_folders(folder, paths, label, None, options)
+
+    if key(label) == LABEL or levels_named(label):
+        try:
+            return _by_folders(folder, paths, label, table_path, options)
+        except _NoClassesError:
+            if levels_named(label):
+                raise
+    layout = table_layout(read_image_table(table_path, label, options), label, options)
+    if not any(layout.masks):
+        _add_masks(layout, masks_among(paths, folder))
+    return layout
 
 
-class ClassFolder:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.table_path = table_inside(folder)
-        #: The images that lie in no subfolder. A logo or a video there is taken for part of the documents.
-        self._loose: list[str] = []
-        #: The topmost subfolder of each other image, by its path.
-        self._subfolders: dict[str, str] = {}
-        for path in image_paths(folder):
-            parts = Path(path).relative_to(folder).parts
-            if len(parts) > 1:
-                self._subfolders[path] = parts[0]
-            elif parts and not is_of_unread_format(path):  # a folder that cannot be listed gives itself
-                self._loose.append(path)
+def _by_folders(folder: Path, paths: list[str], label: str, table_path: Path | None, options: DataOptions) -> Layout:
+    found_masks = masks_among(paths, folder)
+    places, notes = _filed_images([path for path in paths if path not in found_masks.files], folder)
+    if table_path and not _shows_classes(places):
+        raise _NoClassesError(f"{folder} has no subfolders of classes")
+    table = FolderTable(table_path, options) if table_path else None
+    if table:
+        places = {path: places[path] for path in table.without_masks(list(places))}
+        if not _shows_classes(places):
+            raise _NoClassesError(f"{folder} has no subfolders of classes")
 
-    def shows_classes(self) -> bool:
-        """Whether the subfolders could be the classes. One that holds only videos or raw files does not show it."""
-        names = set()
-        for path, subfolder in self._subfolders.items():
-            if subfolder not in names and not is_of_unread_format(path):
-                names.add(subfolder)
-        return len(names - {_USUAL_FOLDER_OF_MASKS}) >= 2 and not self._loose
+    paths = list(places)
+    levels = [place.levels for place in places.values()]
+    if key(label) == LABEL:
+        depth = _depth_of_classes(folder, paths, levels, table)
+        label = f"folder{depth + 1}"
+        if depth:
+            notes.append(f"the folders at {label} are taken for the classes")
+    names = names_at(label, levels, paths, "--label")
+    if table:
+        table.require_agreement(paths, names)
 
-    def images(self) -> list[FiledImage]:
-        """Every image but the masks. Raises `ValueError` if the folder is laid out otherwise."""
-        self._require_classes()
-        rows = _read_rows(self.table_path) if self.table_path.is_file() else {}
-        images = []
-        for path, subfolder in self._subfolders.items():
-            row = rows.get(os.path.abspath(path), _Row())
-            images.append(
-                FiledImage(path=path, subfolder=subfolder, listed_label=row.label, group=row.group, mask=row.mask)
-            )
-        mask_paths = {os.path.abspath(row.mask) for row in rows.values() if row.mask}
-        images = _without_masks(images, mask_paths)
-        self._require_agreement(images)
-        return images
-
-    def _require_classes(self) -> None:
-        names = sorted(set(self._subfolders.values()))
-        if self._loose:
-            cause = f"{self._loose[0]} is in none"
-        elif not names:
-            cause = "it has no images"
-        elif all(key(name) in _SPLITS for name in names):
-            cause = f"it has {', '.join(names)}"
-        else:
-            return
-        raise ValueError(f"{self.folder} should have one subfolder of images for each class, but {cause}")
-
-    def _require_agreement(self, images: list[FiledImage]) -> None:
-        """The table may have its own name for a class, but only one, and not that of another subfolder."""
-        classes = {key(subfolder) for subfolder in {image.subfolder for image in images}}
-        name_in_table: dict[str, str] = {}
-        for image in images:
-            listed = key(image.listed_label or "")
-            if not listed:
-                continue
-            filed = key(image.subfolder)
-            is_second_name = name_in_table.setdefault(filed, listed) != listed
-            is_another_class = listed in classes and listed != filed
-            if is_second_name or is_another_class:
-                raise TableError(
-                    f"{self.table_path} labels {image.path} unlike its folder; "
-                    "to go by the table, give the table's path"
-                )
+    labels = relabelled(names, options.get("relabel"))
+    kept = [path for path, name in zip(paths, labels, strict=True) if name is not None]
+    layout = Layout(
+        paths=kept,
+        labels=[name for name in labels if name is not None],
+        masks=[None] * len(kept),
+        parts=[places[path].part for path in kept],
+        levels=[places[path].levels for path in kept],
+        notes=notes + relabelling_in_words(labels),
+    )
+    if table:
+        table.add_to(layout)
+    if not (table and table.gives_masks):
+        _add_masks(layout, found_masks)
+    layout.complete_from_paths(options, levels_named(label))
+    return layout
 
 
-def _without_masks(images: list[FiledImage], mask_paths: set[str]) -> list[FiledImage]:
-    """A subfolder that holds masks, and no image that the table describes, goes whole."""
-    if not mask_paths:
-        return images
-    with_masks = {image.subfolder for image in images if os.path.abspath(image.path) in mask_paths}
-    described = {image.subfolder for image in images if image.listed_label or image.group or image.mask}
-    only_masks = with_masks - described
-    return [
-        image for image in images if image.subfolder not in only_masks and os.path.abspath(image.path) not in mask_paths
-    ]
+def _is_part_of_the_documents(path: str, folder: Path) -> bool:
+    """As a logo or a video in the top folder is. A folder that cannot be listed gives itself, and is no image."""
+    return Path(path) == folder or (Path(path).parent == folder and is_of_unread_format(path))
 
 
-def _read_rows(table_path: Path) -> dict[str, _Row]:
-    """By the full path of each image."""
-    try:
-        table = read_table(table_path, [PATH, LABEL, GROUP])
-        paths = listed_files(table, PATH, must_exist=False)
-        masks = listed_masks(table, must_exist=False)
-        groups = groups_in(table)
-        if not any(path and os.path.isfile(path) for path in paths):
-            raise table.error(0, f"there is no file {table.column(PATH)[0]!r}, nor any other that it lists")
-    except TableError as error:
-        raise TableError(f"{error} (this table is read for its groups; mend it or move it away)") from None
+def _filed_images(paths: Sequence[str], folder: Path) -> tuple[dict[str, Place], list[str]]:
+    """Where each image of a class lies, and notes on those that are left out."""
+    folders = [Path(path).relative_to(folder).parts[:-1] for path in paths]
+    places = dict(zip(paths, places_of(folders), strict=True))
+    labelled_parts = {place.part for place in places.values() if place.levels}
+    unlabelled = [path for path, place in places.items() if not place.levels]
+    for path in unlabelled:
+        # A competition's test part comes without its classes.
+        if not labelled_parts or places[path].part is None or places[path].part in labelled_parts:
+            raise _no_classes(folder, f"{path} is in none")
+    if not places:
+        raise _no_classes(folder, "it has no images")
 
-    labels = table.columns.get(LABEL)
-    rows = {}
-    for index, path in enumerate(paths):
-        if path:
-            rows[os.path.abspath(path)] = _Row(
-                label=labels[index] if labels else None,
-                group=groups[index] if groups else None,
-                mask=masks[index],
-            )
-    return rows
+    notes = []
+    if unlabelled:
+        notes.append(f"{len(unlabelled)} images in {os.path.dirname(unlabelled[0])} have no class, and are left out")
+    copies = _second_copies({path: place for path, place in places.items() if place.levels})
+    if copies:
+        notes.append(f"{len(copies)} files in a second copy of the splits are left out")
+    return {path: place for path, place in places.items() if place.levels and path not in copies}, notes
+
+
+def _second_copies(places: dict[str, Place]) -> set[str]:
+    """An archive may hold the whole data set once more, in a subfolder."""
+    namesakes: dict[tuple[Place, str], list[str]] = defaultdict(list)
+    for path in sorted(places, key=len):
+        namesakes[places[path], os.path.basename(path)].append(path)
+    return {
+        path
+        for first, *others in namesakes.values()
+        for path in others
+        if os.path.isfile(path) and os.path.isfile(first) and filecmp.cmp(first, path, shallow=False)
+    }
+
+
+def _shows_classes(places: dict[str, Place]) -> bool:
+    """Whether there are several folders of images. One that holds only videos or raw files does not count."""
+    found = set()
+    for path, place in places.items():
+        if place.levels not in found and not is_of_unread_format(path):
+            found.add(place.levels)
+    return len(found) > 1
+
+
+def _depth_of_classes(folder: Path, paths: list[str], levels: list[Folders], table: FolderTable | None) -> int:
+    if table and table.gives_classes:
+        depth = table.level_of_labels(paths, levels)
+        if depth is None:
+            raise _no_classes(folder, "its subfolders are batches or patients")
+        return depth
+    depth = class_level(levels, folder)
+    if all(_NAME_OF_PATIENT.fullmatch(key(folders[depth])) for folders in set(levels)):
+        raise _no_classes(folder, "its subfolders are patients")
+    return depth
+
+
+def _no_classes(folder: Path, cause: str) -> _NoClassesError:
+    message = f"{folder} should have one subfolder of images for each class, but {cause}"
+    if tables := sorted(filter(is_table, folder.iterdir())):
+        message += f"; if a table gives the labels, give its path, such as {tables[0]}"
+    return _NoClassesError(message)
+
+
+def _add_masks(layout: Layout, found: FoundMasks) -> None:
+    masks = {os.path.abspath(image): mask for image, mask in found.of_image.items()}
+    layout.masks = [masks.get(os.path.abspath(path)) for path in layout.paths]
+    layout.notes += found.notes

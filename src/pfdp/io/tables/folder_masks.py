@@ -1,4 +1,4 @@
-"""The images below a folder, with the masks that the `labels.csv` files in it give them."""
+"""The images below a folder, with the masks that lie beside them or that its `labels.csv` files give them."""
 
 import os
 import re
@@ -8,7 +8,8 @@ from functools import lru_cache
 from pfdp.errors import TableError
 from pfdp.io.images.folders import files_named, image_paths
 from pfdp.io.images.reading import Masked, Source
-from pfdp.io.tables.listed import listed_files, listed_masks
+from pfdp.io.tables.listed import listed_files, listed_masks, path_column
+from pfdp.io.tables.mask_files import masks_among, mentions_masks
 from pfdp.io.tables.table import MASK, PATH, TABLE_OF_FOLDER, read_table
 
 #: Bytes. Room for a table's header, and for a page of notes above it.
@@ -21,7 +22,8 @@ _FOLDERS_REMEMBERED = 256
 class MaskedFolder:
     """Its tables are read at once, since one may name masks in any subfolder. Only the rows with a mask are kept."""
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
+    def __init__(self, folder: str | os.PathLike[str], encoding: str | None = None) -> None:
+        self._encoding = encoding
         self._folder = folder
         self._real_folder = lru_cache(_FOLDERS_REMEMBERED)(os.path.realpath)
         #: The path of each image's mask, by the image's `_identity`.
@@ -35,6 +37,11 @@ class MaskedFolder:
             except (TableError, OSError) as error:
                 cause = f"{table_path}: {error.strerror}" if isinstance(error, OSError) else error
                 raise TableError(f"{cause} (this table is read for its masks; mend it or move it away)") from None
+        # Only a folder that speaks of masks is worth holding the names of all its files for.
+        if not self._masks and mentions_masks(image_paths(folder), folder):
+            found = masks_among(image_paths(folder), folder)
+            self._masks = set(map(self._identity, found.files))
+            self._mask_of = {self._identity(image): mask for image, mask in found.of_image.items()}
 
     def __iter__(self) -> Iterator[Source]:
         if not self._masks:
@@ -48,11 +55,11 @@ class MaskedFolder:
                 yield path
 
     def _add_masks(self, table_path: str) -> None:
-        table = read_table(table_path, [PATH, MASK])
+        table = read_table(table_path, [PATH, MASK], self._encoding)
         masks = listed_masks(table, must_exist=False)
         if not any(masks):
             return
-        paths = listed_files(table, PATH, must_exist=False)
+        paths = listed_files(table, path_column(table), must_exist=False)
         for index, (path, mask) in enumerate(zip(paths, masks, strict=True)):
             if mask:
                 self._masks.add(self._identity(mask))

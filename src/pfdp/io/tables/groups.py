@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from typing import NamedTuple
 
 from pfdp.errors import TableError
 from pfdp.io.tables.cells import MISSING, plain_number, spelled_alike
@@ -21,6 +22,13 @@ _SPACES_AND_STOPS = re.compile(r"[ _.:'-]")
 _TITLE_OF_ID = re.compile(r"(?i:(^|[\W_])(id|uu?id|identifier)($|[\W_]))|[a-z](ID|Id|UID)$")
 
 
+class Grouping(NamedTuple):
+    #: The patient of each case, or None if each is its own.
+    names: list[str] | None
+    #: Where they came from.
+    words: str
+
+
 def group_column(
     table: Table, group: str | None = None, *, label: str = LABEL, taken: Collection[str | None] = ()
 ) -> str | None:
@@ -35,22 +43,25 @@ def group_column(
         table.require(group, "--group names the patient's column, or is none")
         return key(group)
 
-    others = {key(name) for name in (label, *taken) if name}
-    filled = [name for name, cells in table.columns.items() if any(cells) or name in table.bare_formulas]
-    free = [name for name in filled if name not in others or name == GROUP]
+    taken = [label, *taken]
+    column = named_group_column(table, taken)
+    is_unsure = column is None or (_names_cases(column) and not _repeats(table.columns[column]))
+    if is_unsure:
+        free = [name for name in _free_columns(table, taken) if name not in (PATH, LABEL, MASK, QUALITY)]
+        _require_no_identifier(table, free, label)
+    return column
+
+
+def named_group_column(table: Table, taken: Collection[str | None] = ()) -> str | None:
+    """The column whose name says that it is the patient. Those `taken` have another use."""
+    free = _free_columns(table, taken)
     for pattern in _COLUMN_NAMES:
         for name in free:
             if re.fullmatch(pattern, _bare_name(name)):
                 return name
-    ids = [cell for cell in table.columns.get("id", []) if cell]
-    if "id" in free and len(set(ids)) < len(ids):  # an `id` that repeats is not that of the row
+    if "id" in free and _repeats(table.columns["id"]):  # so it is not that of the row
         return "id"
-
-    cases = next((name for name in free if _NAME_OF_CASE.fullmatch(_bare_name(name))), None)
-    if cases and len(set(table.columns[cases])) < len(table):
-        return cases
-    _require_no_identifier(table, [name for name in free if name not in (PATH, LABEL, MASK, QUALITY)], label)
-    return cases
+    return next(filter(_names_cases, free), None)
 
 
 def groups_in(
@@ -79,6 +90,21 @@ def sites_in(table: Table, site: str | None) -> list[str] | None:
         return None
     table.require(site, "--site names the column of sites")
     return _names_in(table, key(site), "site")
+
+
+def _free_columns(table: Table, taken: Collection[str | None]) -> list[str]:
+    others = {key(name) for name in taken if name} - {GROUP}
+    filled = [name for name, cells in table.columns.items() if any(cells) or name in table.bare_formulas]
+    return [name for name in filled if name not in others]
+
+
+def _repeats(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return len(set(filled)) < len(filled)
+
+
+def _names_cases(name: str) -> bool:
+    return bool(_NAME_OF_CASE.fullmatch(_bare_name(name)))
 
 
 def _bare_name(name: str) -> str:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from pfdp.io.images.reading import Masked, Source, is_one_source, name_of
-from pfdp.io.tables.cells import spelled_alike
-from pfdp.io.tables.class_folders import ClassFolder
-from pfdp.io.tables.groups import groups_in
-from pfdp.io.tables.labels import labels_in
-from pfdp.io.tables.listed import listed_images
-from pfdp.io.tables.table import GROUP, LABEL, PATH, read_table
+from pfdp.io.images.reading import Source, is_one_source
+from pfdp.io.tables.class_folders import folder_layout
+from pfdp.io.tables.image_table import read_image_table, table_layout
+from pfdp.io.tables.listed import with_mask
+from pfdp.io.tables.options import DataOptions, Splits
+from pfdp.io.tables.splits import held_out, splits_in_words
+from pfdp.io.tables.table import LABEL
+
+_NOTHING_NAMES_PATIENTS = "each image is taken for its own patient, since nothing names one (--group does)"
 
 
 @dataclass(frozen=True, init=False)
@@ -36,6 +38,8 @@ class Labelled:
         True for each image of a test split that is to be kept as the test.
     grouping : str, optional
         Where the groups came from, in words. Fitting and evaluation repeat it.
+    notes : iterable of str, optional
+        What else was decided in reading the data, in words: that its splits are pooled, for one.
 
     Attributes
     ----------
@@ -45,6 +49,7 @@ class Labelled:
     sites : list of str or None
     held_out : list of bool or None
     grouping : str
+    notes : list of str
 
     Raises
     ------
@@ -67,6 +72,7 @@ class Labelled:
     sites: list[str] | None
     held_out: list[bool] | None
     grouping: str
+    notes: list[str]
 
     def __init__(
         self,
@@ -77,6 +83,7 @@ class Labelled:
         sites: Iterable[object] | None = None,
         held_out: Iterable[bool] | None = None,
         grouping: str | None = None,
+        notes: Iterable[str] = (),
     ) -> None:
         if isinstance(images, str | os.PathLike):
             raise TypeError(
@@ -100,6 +107,7 @@ class Labelled:
         if grouping is None:
             grouping = "each image is taken for its own patient" if groups is None else "the patients were given"
         object.__setattr__(self, "grouping", grouping)
+        object.__setattr__(self, "notes", list(notes))
 
 
 def one_name_each(values: Iterable[object], argument: str, count: int, cases: str) -> list[str]:
@@ -112,17 +120,44 @@ def one_name_each(values: Iterable[object], argument: str, count: int, cases: st
     return names
 
 
-def read_labelled(data: str | os.PathLike[str], label: str = LABEL) -> Labelled:
-    r"""List the images of a data set with their classes and patients. The images themselves are not read.
+def read_labelled(
+    data: str | os.PathLike[str],
+    label: str = LABEL,
+    *,
+    group: str | None = None,
+    site: str | None = None,
+    path: str | None = None,
+    images: str | os.PathLike[str] | None = None,
+    encoding: str | None = None,
+    relabel: Mapping[str, str | None] | None = None,
+    splits: Splits | None = None,
+) -> Labelled:
+    r"""List the images of a data set with their classes and patients. No image is read, but to tell masks apart.
 
     Parameters
     ----------
     data : str or os.PathLike
-        A folder with one subfolder for each class, or a table (CSV or .xlsx) with the columns ``path`` and ``label``,
-        and optionally ``group`` (the patient) and ``mask``. Paths start at the table's own folder. A ``labels.csv``
-        inside a folder of classes gives the groups and masks of the images that it lists.
+        A table (CSV or .xlsx) with a row for each image, or a folder with one subfolder for each class. The classes
+        may lie in splits such as ``train`` and ``test``, and may hold masks and a subfolder for each patient.
+        A ``labels.csv`` in the folder gives the patients, sites and masks of the images that it lists.
     label : str, default "label"
-        The column that holds the classes.
+        The column that holds the classes; or one column for each class, between commas; or a level of folders,
+        where ``"folder1"`` is the topmost that is no split.
+    group : str, optional
+        The column or the level that gives the patients; ``"filename"`` for the start of each file's name; or
+        ``"none"`` if each image is its own patient. By default they are found, and `Labelled.grouping` says where.
+    site : str, optional
+        The column or the level that gives each image's clinic, camera or other source.
+    path : str, optional
+        The column that names the images, with or without their extensions. By default it is found.
+    images : str or os.PathLike, optional
+        The folder at which a table's paths start. By default it is the table's own.
+    encoding : str, optional
+        Of a CSV file, such as ``"cp1252"``. By default it is UTF-8, or UTF-16 if the file says so.
+    relabel : mapping of str to str or None, optional
+        New labels by the old ones. None leaves a label's images out, and ``"*"`` stands for every other label.
+    splits : {"pool", "keep"}, optional
+        Whether the splits are pooled, as by default, or the test split is marked in `Labelled.held_out`.
 
     Returns
     -------
@@ -133,11 +168,13 @@ def read_labelled(data: str | os.PathLike[str], label: str = LABEL) -> Labelled:
     Raises
     ------
     TableError
-        If the table cannot be read, lists a missing file, has a blank label or group, or labels an image in two ways.
+        If the table cannot be read, lists a missing file, has a blank label or group, labels an image in two ways,
+        or has a column that may be the patient's. The message names the option that settles it.
     ValueError
-        If the folder has no table, and its images are not all in subfolders of classes.
+        If the folder's images are not all in subfolders of classes, its levels could be read in two ways, or an
+        option does not fit the data.
     OSError
-        If `data` does not exist or cannot be opened.
+        If `data` or `images` does not exist or cannot be opened.
 
     Examples
     --------
@@ -146,46 +183,25 @@ def read_labelled(data: str | os.PathLike[str], label: str = LABEL) -> Labelled:
     ...     for name in ("a.jpg", "b.jpg", "c.jpg"):
     ...         pathlib.Path(folder, name).touch()
     ...     table = pathlib.Path(folder, "photos.csv")
-    ...     _ = table.write_text("path,label,patient_id\na.jpg,normal,7\nb.jpg,Normal,7\nc.jpg,ill,8\n")
-    ...     data = pfdp.read_labelled(table)
+    ...     _ = table.write_text("photo,label,patient_id\na,normal,7\nb,Normal,7\nc,flu,8\n")
+    ...     data = pfdp.read_labelled(table, relabel={"flu": "ill"})
     >>> data.labels, data.groups
     (['normal', 'normal', 'ill'], ['7', '7', '8'])
+    >>> data.grouping
+    "the column 'patient_id' gives the patients"
     """
+    options = DataOptions(group=group, site=site, path=path, images=images, encoding=encoding, relabel=relabel)
     if os.path.isdir(data):
-        return _from_folder(ClassFolder(Path(data)), label)
-    return _from_table(data, label)
-
-
-def _from_table(path: str | os.PathLike[str], label: str) -> Labelled:
-    table = read_table(path, [PATH, label, GROUP])
-    images = listed_images(table)
-    labels = labels_in(table, label)
-    groups = groups_in(table)
-
-    first_rows: dict[str, int] = {}
-    for row, image in enumerate(images):
-        name = name_of(image) or ""
-        first = first_rows.setdefault(os.path.abspath(name), row)
-        if labels[first] != labels[row] or (groups and groups[first] != groups[row]):
-            raise table.error(row, f"row {table.numbers[first]} gives {name} another label or group")
-
-    kept = first_rows.values()
+        layout = folder_layout(Path(data), label, options)
+    else:
+        layout = table_layout(read_image_table(data, label, options), label, options)
+    groups, grouping = layout.grouping or (None, _NOTHING_NAMES_PATIENTS)
     return Labelled(
-        images=[images[row] for row in kept],
-        labels=[labels[row] for row in kept],
-        groups=[groups[row] for row in kept] if groups else None,
-    )
-
-
-def _from_folder(folder: ClassFolder, label: str) -> Labelled:
-    if folder.table_path.is_file() and (label != LABEL or not folder.shows_classes()):
-        return _from_table(folder.table_path, label)
-    images = folder.images()
-    groups = None
-    if any(image.group for image in images):
-        groups = [image.group or image.path for image in images]  # an image that is not listed is a patient by itself
-    return Labelled(
-        images=[Masked(image.path, image.mask) if image.mask else image.path for image in images],
-        labels=spelled_alike(image.subfolder for image in images),
+        images=map(with_mask, layout.paths, layout.masks),
+        labels=layout.labels,
         groups=groups,
+        sites=layout.sites,
+        held_out=held_out(layout.parts, splits),
+        grouping=grouping,
+        notes=layout.notes + splits_in_words(layout.parts, splits),
     )

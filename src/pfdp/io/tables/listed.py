@@ -1,106 +1,157 @@
-"""Finds the files that a table lists, whichever system wrote their paths."""
+"""The files that a table lists: which column names them, and where they are."""
 
 import os
-from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
+from collections.abc import Collection, Sequence
+from typing import Literal, overload
 
+from pfdp.errors import TableError
+from pfdp.io.images import formats
 from pfdp.io.images.reading import Masked, Source
 from pfdp.io.images.special_files import IS_SPECIAL, NeverOpened, is_special
-from pfdp.io.tables.table import MASK, PATH, Table, key
+from pfdp.io.tables.file_search import FileSearch
+from pfdp.io.tables.table import MASK, PATH, Table, key, words_in
 
-#: How many endings of a full Windows path are tried. It bounds the work for a cell of junk.
-_MOST_ENDINGS = 20
+_NAME_THE_COLUMN = "--path names the column of files"
+#: So many cells of a column show whether it names files.
+_CELLS_TRIED = 50
 
 
-def listed_files(table: Table, column: str, *, must_exist: bool = True) -> list[str | None]:
-    """A path for each row, or None for a blank cell. Relative paths start at the table's folder."""
-    search = _FileSearch(table.path)
+@overload
+def path_column(
+    table: Table,
+    path: str | None = None,
+    *,
+    images: str | os.PathLike[str] | None = None,
+    taken: Collection[str | None] = (),
+    required: Literal[True] = True,
+) -> str: ...
+@overload
+def path_column(
+    table: Table,
+    path: str | None = None,
+    *,
+    images: str | os.PathLike[str] | None = None,
+    taken: Collection[str | None] = (),
+    required: bool,
+) -> str | None: ...
+def path_column(
+    table: Table,
+    path: str | None = None,
+    *,
+    images: str | os.PathLike[str] | None = None,
+    taken: Collection[str | None] = (),
+    required: bool = True,
+) -> str | None:
+    """The column that `path` names, or `path` itself, or else the one whose cells name images.
+
+    Only where one is `required` may the cells be bare identifiers. The columns that are `taken` have another use.
+    """
+    if path is not None or PATH in table.columns:
+        table.require(path or PATH, _NAME_THE_COLUMN)
+        return key(path or PATH)
+
+    others = {key(name) for name in taken if name} | {mask_column(table)}
+    free = [name for name in table.columns if name not in others]
+    found = [name for name in free if _has_extensions(table.columns[name])]
+    if required and not found:
+        search = _search(table, images)
+        found = [name for name in free if _are_identifiers_of_files(table.columns[name], search)]
+    if len(found) > 1 and len({tuple(table.columns[name]) for name in found}) > 1:
+        raise TableError(f"{table.path}: {found[0]!r} and {found[1]!r} could both name the images; {_NAME_THE_COLUMN}")
+    if required and not found:
+        table.require(PATH, _NAME_THE_COLUMN + ", and --images their folder")
+    return found[0] if found else None
+
+
+def mask_column(table: Table) -> str | None:
+    """`mask`, or the one column of files that has the word in its name."""
+    if MASK in table.columns:
+        return MASK
+    named_so = [name for name in table.columns if {MASK, "masks"}.intersection(words_in(table.titles.get(name, name)))]
+    found = [name for name in named_so if _has_extensions(table.columns[name])]
+    return found[0] if len(found) == 1 else None
+
+
+def listed_files(
+    table: Table, column: str, *, must_exist: bool = True, images: str | os.PathLike[str] | None = None
+) -> list[str | None]:
+    """A path for each row, or None for a blank cell. Relative paths start at `images`, or else the table's folder."""
+    return _files_in(table, column, [_search(table, images)], must_exist)
+
+
+def listed_masks(
+    table: Table, *, must_exist: bool = True, images: str | os.PathLike[str] | None = None
+) -> list[str | None]:
+    """The path of each row's mask, or None where it has none. Masks may lie by the table, or with the `images`."""
+    column = mask_column(table)
+    if column is None:
+        return [None] * len(table)
+    searches = [FileSearch(os.path.dirname(table.path), for_masks=True)]
+    if images is not None:
+        searches.append(FileSearch(os.fspath(images), for_masks=True))
+    return _files_in(table, column, searches, must_exist)
+
+
+def listed_paths(
+    table: Table, column: str, *, must_exist: bool = True, images: str | os.PathLike[str] | None = None
+) -> list[str]:
+    """As `listed_files`, where every row must name one."""
+    paths = listed_files(table, column, must_exist=must_exist, images=images)
+    if None in paths:
+        raise table.error(paths.index(None), f"its {column} is blank")
+    return [path for path in paths if path is not None]
+
+
+def with_mask(path: str, mask: str | None) -> Source:
+    return path if mask is None else Masked(path, mask)
+
+
+def _search(table: Table, images: str | os.PathLike[str] | None) -> FileSearch:
+    if images is None:
+        return FileSearch(os.path.dirname(table.path))
+    if not os.path.isdir(images):
+        raise NotADirectoryError(f"--images names {os.fspath(images)!r}, which is no folder")
+    return FileSearch(os.fspath(images), is_named=True)
+
+
+def _files_in(table: Table, column: str, searches: Sequence[FileSearch], must_exist: bool) -> list[str | None]:
+    """The first search that finds any of the files serves for all."""
+    cells = table.column(column)
+    for search in searches:
+        found = search.find_all(set(cells) - {""})
+        if any(found.values()):
+            break
+
     paths: list[str | None] = []
-    for index, cell in enumerate(table.column(column)):
+    for row, cell in enumerate(cells):
+        written = search.as_written(cell)
         if not cell:
             paths.append(None)
-        elif found := search.find(cell):
-            paths.append(found)
-        elif is_special(search.as_written(cell)):
+        elif len(found[cell]) == 1:
+            paths.append(found[cell][0])
+        elif found[cell]:
+            first, second, *_ = found[cell]
+            raise table.error(row, f"{cell!r} could be {first} or {second}; write it in full, or add --images FOLDER")
+        elif is_special(written):
             if must_exist:
-                raise table.error(index, f"{cell!r} cannot be read: {IS_SPECIAL}")
-            paths.append(NeverOpened(search.as_written(cell)))
+                raise table.error(row, f"{cell!r} cannot be read: {IS_SPECIAL}")
+            paths.append(NeverOpened(written))
         elif must_exist:
-            raise table.error(index, f"there is no file {cell!r} (paths start at the table's own folder)")
+            folder = search.folder or os.curdir
+            raise table.error(row, f"there is no file {cell!r} in {folder} (--images names the images' folder)")
         else:
-            paths.append(search.as_written(cell))
+            paths.append(written)
     return paths
 
 
-def listed_masks(table: Table, *, must_exist: bool = True) -> list[str | None]:
-    """The path of each row's mask, or None where it has none."""
-    if MASK not in table.columns:
-        return [None] * len(table)
-    return listed_files(table, MASK, must_exist=must_exist)
+def _has_extensions(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return sum(cell.lower().endswith(formats.EXTENSIONS) for cell in filled) > len(filled) / 2
 
 
-def listed_images(table: Table, *, must_exist: bool = True) -> list[Source]:
-    """Each row's `path`, with its `mask` where it has one."""
-    paths = listed_files(table, PATH, must_exist=must_exist)
-    masks = listed_masks(table, must_exist=must_exist)
-    sources: list[Source] = []
-    for index, (path, mask) in enumerate(zip(paths, masks, strict=True)):
-        if path is None:
-            raise table.error(index, "its path is blank")
-        sources.append(path if mask is None else Masked(path, mask))
-    return sources
-
-
-class _FileSearch:
-    """Looks for files from a table's folder. No folder is listed twice."""
-
-    def __init__(self, table_path: Path) -> None:
-        self._table_path = table_path
-        self._folder = os.path.dirname(table_path)
-        self._listings: dict[str, dict[str, list[str]]] = {}
-
-    def as_written(self, cell: str) -> str:
-        return os.path.join(self._folder, cell)
-
-    def find(self, cell: str) -> str | None:
-        path = self.as_written(cell)
-        if os.path.isfile(path):
-            return path
-        for parts in self._relative_paths(PureWindowsPath(cell)):
-            if found := self._follow(parts):
-                return found
-        return None
-
-    def _relative_paths(self, written: PureWindowsPath) -> list[tuple[str, ...]]:
-        """What a path, with slashes of either kind, may mean from the table's folder. The longest comes first."""
-        if not written.drive:
-            return [] if written.root else [written.parts]
-        # Of a full Windows path, the end still holds: the file with its folder, or the file beside the table.
-        parts = written.parts[1:]
-        endings = [parts[start:] for start in range(len(parts) - 1)]
-        if len(parts) > 1 and key(parts[-2]) == key(self._table_path.resolve().parent.name):
-            endings.append(parts[-1:])
-        return endings[-_MOST_ENDINGS:]
-
-    def _follow(self, parts: Sequence[str]) -> str | None:
-        """Letter case is ignored, as on Windows and macOS, where that leaves one choice."""
-        path = self._folder
-        for part in parts:
-            if not os.path.exists(os.path.join(path, part)):
-                alike = self._listing(path).get(key(part), [])
-                if len(alike) != 1:
-                    return None
-                part = alike[0]
-            path = os.path.join(path, part)
-        return path if os.path.isfile(path) else None
-
-    def _listing(self, folder: str) -> dict[str, list[str]]:
-        """The names in a folder, by their `key`."""
-        folder = folder or os.curdir
-        if folder not in self._listings:
-            names: dict[str, list[str]] = {}
-            if os.path.isdir(folder):
-                for name in os.listdir(folder):
-                    names.setdefault(key(name), []).append(name)
-            self._listings[folder] = names
-        return self._listings[folder]
+def _are_identifiers_of_files(cells: Sequence[str], search: FileSearch) -> bool:
+    """Ages and scores may match numbered files too, but they repeat."""
+    if len(set(cells)) <= len(cells) / 2:
+        return False
+    tried = set(cells[:_CELLS_TRIED]) - {""}
+    return sum(map(bool, search.find_all(tried).values())) > len(tried) / 2

@@ -2,16 +2,23 @@
 
 import os
 from collections.abc import Mapping
-from typing import Literal, TypedDict
+from typing import Literal, TypeAlias, TypedDict
+
+Splits: TypeAlias = Literal["pool", "keep"]
 
 
-class DataOptions(TypedDict, total=False):
+class ListingOptions(TypedDict, total=False):
+    """Those that find a table's images. Screening needs no others."""
+
+    path: str | None
+    images: str | os.PathLike[str] | None
+    encoding: str | None
+
+
+class DataOptions(ListingOptions, total=False):
     """`read_labelled` describes each. Fitting and evaluation pass them on."""
 
     group: str | None
     site: str | None
-    path: str | None
-    images: str | os.PathLike[str] | None
-    encoding: str | None
     relabel: Mapping[str, str | None] | None
-    splits: Literal["pool", "keep"] | None
+    splits: Splits | None

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,8 @@ _TITLE_ROWS = 50
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a\0"))
 #: A number, or the name of a file. No header that is told by its place alone holds one.
 _DATUM = re.compile(r"[\d.,-]+|.*\.[a-z]{3,4}")
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_CAPITAL_WITHIN_NAME = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NAME_THE_ENCODING = "name the file's encoding, as in --encoding cp1252, or save it as 'CSV UTF-8' or .xlsx"
 # These keep a message short enough to read.
 _LONGEST_CAUSE = 500
@@ -46,8 +48,8 @@ class Table:
     columns: dict[str, list[str]]
     #: Each row's number, as a spreadsheet shows it.
     numbers: list[int]
-    #: Semicolons suggest a country that writes decimal commas.
-    semicolons: bool = False
+    #: None for a workbook. Semicolons suggest a country that writes decimal commas.
+    separator: str | None = None
     #: Each column's name as the file spells it.
     titles: dict[str, str] = field(default_factory=dict)
     #: For each column that has such a cell, the first whose formula has no value, such as "C2".
@@ -86,6 +88,11 @@ class Table:
             )
         return self.columns[key(name)]
 
+    def only(self, rows: Sequence[int]) -> "Table":
+        """The rows at these indices."""
+        columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
+        return replace(self, columns=columns, numbers=[self.numbers[row] for row in rows])
+
     def error(self, index: int, cause: str) -> TableError:
         """The error to raise about the row at this index."""
         return TableError(f"{self.path}, row {self.numbers[index]}: {cause[:_LONGEST_CAUSE]}")
@@ -107,6 +114,11 @@ class _Candidate:
 def key(text: str) -> str:
     """Text as it is compared: letter case, spacing and the way accents are stored make no difference."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def words_in(name: str) -> tuple[str, ...]:
+    """The words and numbers of a name, each as its `key`: "TrainSet_2" has three."""
+    return tuple(_WORD.findall(key(_CAPITAL_WITHIN_NAME.sub(" ", name))))
 
 
 def is_table(path: object) -> bool:
@@ -190,7 +202,7 @@ def _collect(path: Path, candidate: _Candidate) -> Table:
     header = [key(title) for title in candidate.titles]
     width = len(header)
     places = _places_of_columns(header)
-    table = Table(path, {}, [], semicolons=candidate.grid.separator == ";")
+    table = Table(path, {}, [], separator=candidate.grid.separator)
     names = {}
     for written, place in places.items():
         names[place] = name = _printable(written)
