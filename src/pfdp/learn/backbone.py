@@ -40,6 +40,10 @@ class Backbone(nn.Module):
         self.net = net.to(memory_format=torch.channels_last)
         self.architecture: str = net.pretrained_cfg["architecture"]
         self.width: int = getattr(net, "head_hidden_size", net.num_features)
+        #: The side of the one square that it takes, as a transformer does; or None if it takes any size.
+        self.only_side: int | None = None
+        if net.pretrained_cfg.get("fixed_input_size"):
+            self.only_side = net.pretrained_cfg["input_size"][-1]
         # timm gives these for pixels from 0 to 1.
         self.register_buffer("input_mean", 255 * torch.tensor(net.pretrained_cfg["mean"]))
         self.register_buffer("input_deviation", 255 * torch.tensor(net.pretrained_cfg["std"]))
@@ -50,7 +54,10 @@ class Backbone(nn.Module):
         return standardised.permute(0, 3, 1, 2)
 
     def forward(self, images: Tensor) -> Tensor:
-        features: Tensor = self.net(self.normalised(images))
+        planes = self.normalised(images)
+        if self.only_side:
+            planes = nn.functional.interpolate(planes, (self.only_side, self.only_side), mode="bilinear")
+        features: Tensor = self.net(planes)
         return features
 
 

@@ -4,7 +4,6 @@ import pytest
 import pfdp
 from pfdp.cli.synthetic import draw_throat
 from pfdp.io.tables import cells
-from pfdp.models.patient.clinical import encode, fitted_columns
 from pfdp.models.patient.frames import FrameChooser
 
 
@@ -38,14 +37,13 @@ def test_one_patient_from_several_rows(read):
     assert cohort.labels == ["no", "yes", "yes"]
     assert cohort.kinds == {"temp": "number", "cough": "yes/no", "ward": "category"}
     assert cohort.patients[0].clinical == {"temp": 37.5, "cough": "no", "ward": "east"}
-    columns = fitted_columns(cohort.kinds, cohort.patients[:2], cohort.patients)
-    assert encode(columns, cohort.patients[2].clinical).tolist() == [0, 1, 1, -1]
+    assert cohort.patients[2].clinical == {"temp": None, "cough": "yes", "ward": "east"}
 
 
 def test_columns_that_identify_rows_are_no_features(read):
     ages = np.random.default_rng(0).permutation(60)[:20] + 18
     rows = [f"{n % 2},{n + 100},v{n * 7 % 20},{n // 2},2024-03-{n % 15 + 1:02},{ages[n]},x,{n % 3}" for n in range(20)]
-    cohort = read("label,number,visit,site_id,date,age,site,pcr", *rows, ignore=["PCR"])
+    cohort = read("label,number,visit,site_id,date,age,site,pcr", *rows, ignore=["PCR"], group="none")
     assert list(cohort.kinds) == ["age"]
     assert cohort.patients[0].name == "100"
 
@@ -94,8 +92,8 @@ def test_a_patient_column_under_another_name(read):
 
 def test_signs_and_ticks(read):
     cohort = read("label,cough,rash", "yes,+,x", "no,-,", "no,,")
-    columns = fitted_columns(cohort.kinds, cohort.patients, cohort.patients)
-    assert np.sign([encode(columns, one.clinical) for one in cohort.patients]).tolist() == [[1, 1], [-1, -1], [0, -1]]
+    assert cohort.kinds == {"cough": "plus/minus", "rash": "ticks"}
+    assert [list(one.clinical.values()) for one in cohort.patients] == [["yes", "yes"], ["no", None], [None, None]]
     assert list(cohort.without("Rash").kinds) == ["cough"]
 
 
@@ -138,11 +136,9 @@ def test_a_cohort_made_by_hand():
     patients = [pfdp.Patient(clinical={"Temp": 37}), pfdp.Patient(clinical={"temp": 39})]
     cohort = pfdp.Cohort(iter(patients), np.array([0, 1]), {"temp": "number"})
     assert (cohort.patients, cohort.labels) == (patients, ["0", "1"])
-    [column] = fitted_columns(cohort.kinds, patients, patients)
-    assert column.to_json() == {"name": "temp", "kind": "number", "categories": [], "usual": [38], "spread": 1}
-    assert type(column.to_json()["kind"]) is str
-    with pytest.raises(ValueError, match="the column 'age' is missing"):
-        fitted_columns({"age": "number"}, patients, patients)
+    assert (cohort.groups, cohort.sites, cohort.held_out) == (None, None, None)
+    with pytest.raises(ValueError, match="2 patients but 1 sites"):
+        pfdp.Cohort(patients, [0, 1], sites=["Leeds"])
 
 
 @pytest.mark.parametrize(
@@ -158,3 +154,82 @@ def test_a_cohort_made_by_hand():
 def test_a_mistaken_cohort(patients, labels, error, message):
     with pytest.raises(error, match=message):
         pfdp.Cohort(patients, labels)
+
+
+VISITS = [
+    f"{patient},{visit},{(patient + visit) % 2},{37 + (3 * patient + visit) % 20 / 10},{'NS'[patient % 2]}x"
+    for patient in range(1, 13)
+    for visit in (1, 2)
+]
+
+
+def test_visits_are_cases_that_keep_their_patient(read):
+    header = "record_id,instance,label,temp,clinic"
+    with pytest.raises(pfdp.TableError, match=r"'record_id' looks like an identifier.*--group"):
+        read(header, *VISITS, ignore="record_id")
+    with pytest.raises(pfdp.TableError, match=r"row 3: .*--visit"):
+        read(header, *VISITS, group="record_id")
+    with pytest.raises(pfdp.TableError, match="--visit needs the patient's column"):
+        read(header, *VISITS, group="none", visit="instance")
+
+    cohort = read(header, *VISITS, group="Record_ID", visit="instance", site="clinic")
+    assert (cohort.groups[:3], cohort.sites[:3], cohort.labels[:3]) == (
+        ["1", "1", "2"],
+        ["Sx", "Sx", "Nx"],
+        list("011"),
+    )
+    assert (cohort.patients[1].name, cohort.patients[1].clinical) == ("1, visit 2", {"temp": 37.5})
+    assert cohort.key_columns == {"group": "record_id", "visit": "instance"}
+
+
+def test_labels_are_mapped_and_their_patients_left_out(read):
+    rows = ["a,flu A,39,train", "a,,39,train", "b,none,37,test", "c,,36,test", "d,unsure,38,train", "e,flu B,40,test"]
+    relabel = {"flu A": "flu", "flu B": "flu", "unsure": None, "": None}
+    cohort = read("group,label,temp,part", *rows, relabel=relabel, splits="keep")
+    assert [patient.name for patient in cohort.patients] == ["a", "b", "e"]
+    assert (cohort.labels, cohort.held_out) == (["flu", "none", "flu"], [False, True, True])
+    assert list(cohort.kinds) == ["temp"]
+
+
+def test_one_column_for_each_class(read):
+    cohort = read("flu,cold,temp", "1,0,39", "0,1,37", label="flu,cold")
+    assert (cohort.labels, list(cohort.kinds)) == (["flu", "cold"], ["temp"])
+
+
+def test_frames_by_another_title_in_another_folder(read, tmp_path):
+    (tmp_path / "photos").mkdir()
+    for name in "ab":
+        (tmp_path / f"photos/{name}.jpg").touch()
+    cohort = read("shot,label,temp", "a,no,37", "b,yes,39", path="shot", images=tmp_path / "photos")
+    assert cohort.patients[1].frames == [str(tmp_path / "photos/b.jpg")]
+    assert (list(cohort.kinds), cohort.key_columns) == (["temp"], {"path": "shot"})
+
+
+def test_only_a_used_column_needs_its_encoding(tmp_path):
+    towns = ["Li\xe8ge", "Gent"]
+    rows = [f"{n % 2},Ren\xe9 {'abcdefghijkl'[n]},{towns[n // 6]},{37 + n / 10}" for n in range(12)]
+    (table := tmp_path / "t.csv").write_text("\n".join(["label,who,town,temp", *rows]), encoding="cp1252")
+    assert list(pfdp.read_cohort(table, ignore="town").kinds) == ["temp"]
+    with pytest.raises(pfdp.TableError, match="--encoding"):
+        pfdp.read_cohort(table)
+    assert pfdp.read_cohort(table, encoding="cp1252").patients[0].clinical["town"] == "li\xe8ge"
+
+
+def test_a_formula_without_its_value_is_no_blank(tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in [["label", "age", "temp"], ["no", 30, "=36+1"], ["yes", 40, "=38+1"]]:
+        book.active.append(row)
+    book.save(path := tmp_path / "t.xlsx")
+    with pytest.raises(pfdp.TableError, match="cell C2"):
+        pfdp.read_cohort(path)
+    assert list(pfdp.read_cohort(path, columns="age").kinds) == ["age"]
+
+
+def test_a_folder_gives_frames_by_patient(tmp_path):
+    for name in ["no/p1/a.jpg", "no/p1/b.jpg", "no/p2/a.jpg", "yes/p3/a.jpg", "yes/p4/a.jpg"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    cohort = pfdp.read_cohort(tmp_path, group="folder2", relabel={"yes": "flu"})
+    assert ([len(one.frames) for one in cohort.patients], cohort.labels) == ([2, 1, 1, 1], ["no", "no", "flu", "flu"])
+    with pytest.raises(ValueError, match="give a table"):
+        pfdp.read_cohort(tmp_path, columns=["age"])

@@ -71,3 +71,21 @@ def test_a_cell_that_is_no_number_spoils_only_its_patient(tmp_path, text):
 def test_an_ambiguous_number_stops_the_screening(tmp_path):
     with pytest.raises(pfdp.TableError, match=r"row 3: .*'1,234' could have a decimal or a thousands mark"):
         values_for_screening(tmp_path, "250", "1,234")
+
+
+def test_a_table_is_screened_by_the_columns_of_the_fit(tmp_path):
+    (table := tmp_path / "t.csv").write_text("study_id,day,shot,temp\n7,1,a.jpg,37\n7,1,b.jpg,\n7,2,c.jpg,39\n")
+
+    def read(**key_columns):
+        patients = read_patients(table, {"temp": "number"}, None, frames=True, key_columns=key_columns)
+        return [(patient.name, len(patient.frames), patient.clinical["temp"]) for patient in patients]
+
+    assert read(group="study_id", visit="day") == [("7, visit 1", 2, 37), ("7, visit 2", 1, 39)]
+    alone = [("row 2", 1, 37), ("row 3", 1, None), ("row 4", 1, 39)]
+    assert read(group="none") == read(group="a column of another clinic") == alone
+
+
+def test_text_that_differs_between_rows_is_not_shown(tmp_path):
+    (table := tmp_path / "t.csv").write_text("group,notes\na,divorcing\na,in debt\n")
+    with pytest.raises(pfdp.TableError, match="row 3: patient 'a' has another notes here than in row 2;"):
+        read_patients(table, {"notes": "category"}, None, frames=False)

@@ -155,7 +155,7 @@ def test_nothing_is_stacked_in_fold():
 
     truth, values = np.arange(60) % 2, np.arange(60.0)[:, None]
     assert not stacking.stack(
-        values, truth, group_folds(truth, np.arange(60), 3, 0), {}, {"m": memorise}, 0, 1
+        values, truth, group_folds(truth, np.arange(60), 3, 0), {}, {"m": memorise}, 0, 1, stacking.ridge_towards_mean
     ).scores.any()
 
 
@@ -166,6 +166,14 @@ def test_real_clinical_tables(data, name, label, least, command):  # noqa: F811
     assert summary["auroc"] >= least
     assert summary["specificity"] == pytest.approx(0.9, abs=0.05)
     assert list(summary["left_out"].values()) == ["it identifies rows"]
+
+
+def test_the_papers_ridge_neither_shrinks_to_the_mean_nor_clips():
+    truth = np.arange(200) % 2
+    noise = np.random.default_rng(0).normal(0, 0.3, 200)
+    members = np.column_stack([0.3 + 0.4 * truth + noise, 0.5 + noise])  # the second is best subtracted
+    assert stacking.plain_ridge(members, truth)[0][1] < -1
+    assert stacking.ridge_towards_mean(members, truth)[0][1] == 0
 
 
 def test_the_command_fits_a_table_alone(command, tmp_path):  # noqa: F811

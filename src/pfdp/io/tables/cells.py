@@ -36,7 +36,11 @@ class ColumnKind(StrEnum):
 
 
 #: A class may be named "unknown", but a clinical value is then not known.
-_BLANKS = MISSING | {"unknown"}
+_BLANKS = MISSING.union(
+    ["unknown", "unk", "unkn", "nk", "n/k", "n.k", "n.a", "n/d", "n.d", "missing", "--", "---", "??", "\N{EM DASH}"],
+    ["not known", "not done", "not recorded", "not measured", "not available", "not applicable", "not asked"],
+    ["\N{EN DASH}", "no data", "don't know", "asku", "nask", "navu"],  # the last three are HL7's, which REDCap offers
+)
 _FLAGS = {
     **dict.fromkeys(["yes", "y", "true", "1", "1.0", "1,0", "present", "positive"], YES),
     **dict.fromkeys(["no", "n", "false", "0", "0.0", "0,0", "absent", "negative"], NO),
@@ -49,9 +53,14 @@ _MARKS = {
 _WHOLE_NUMBER_AS_FLOAT = re.compile(r"^(\d+)[.,]0$")
 
 
+def spelling(cell: str) -> str:
+    """A cell without the differences of case, spacing and a last full stop."""
+    return numerals.normalised(cell).removesuffix(".")
+
+
 def meaning(cell: str, kind: ColumnKind = ColumnKind.CATEGORY) -> str | None:
     """A cell as it is compared, with one spelling for yes and one for no. None is a blank."""
-    text = numerals.normalised(cell).removesuffix(".")
+    text = spelling(cell)
     if kind in _MARKS and text in _MARKS[kind]:
         return _MARKS[kind][text]
     if text in _BLANKS:

@@ -3,32 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from pfdp.io.images.reading import Source, name_of
-from pfdp.io.tables import cells
 from pfdp.io.tables.cells import ColumnKind
-from pfdp.io.tables.columns import Exclusion, exclusion_of
-from pfdp.io.tables.groups import group_column
-from pfdp.io.tables.labelled import one_name_each, read_labelled
-from pfdp.io.tables.labels import labels_in
-from pfdp.io.tables.listed import listed_files
-from pfdp.io.tables.patients import (
-    Patient,
-    PatientRows,
-    agreed_value,
-    first_row_of_each_frame,
-    patients_in,
-    rows_by_patient,
-)
-from pfdp.io.tables.table import GROUP, LABEL, MASK, PATH, QUALITY, Table, key, read_table
-
-#: Whether a frame is good, by the meaning of its cell in the column `quality`.
-_GRADES = {
-    **dict.fromkeys([cells.YES, "good", "usable", "ok"], True),
-    **dict.fromkeys([cells.NO, "bad", "poor"], False),
-}
+from pfdp.io.tables.cohort_sources import Wishes, fields_of_folder, fields_of_table
+from pfdp.io.tables.labelled import one_name_each
+from pfdp.io.tables.options import DataOptions, Splits
+from pfdp.io.tables.patients import Patient
+from pfdp.io.tables.table import LABEL, key
 
 
 @dataclass(frozen=True, init=False)
@@ -50,6 +33,18 @@ class Cohort:
         Why each other column is not clinical data, in words for a report.
     identifier : str, optional
         The column that names the patients in a table that has no ``group``.
+    groups : iterable, optional
+        Where the cases are visits, the person of each. No fold splits a person.
+    sites : iterable, optional
+        The clinic of each patient. An evaluation then gives figures for each.
+    held_out : iterable of bool, optional
+        Whether each patient is kept for the test.
+    grouping : str, optional
+        How the patients were told apart, in words for a report.
+    key_columns : mapping of str to str, optional
+        The table's columns that served as ``"group"``, ``"visit"`` and ``"path"``. A model screens tables by them too.
+    notes : iterable of str, optional
+        What a person should know of how the table was read.
 
     Attributes
     ----------
@@ -58,6 +53,11 @@ class Cohort:
     kinds : dict of str to str
     left_out : dict of str to str
     identifier : str or None
+    groups, sites : list of str or None
+    held_out : list of bool or None
+    grouping : str
+    key_columns : dict of str to str
+    notes : list of str
 
     Raises
     ------
@@ -80,6 +80,12 @@ class Cohort:
     kinds: dict[str, str]
     left_out: dict[str, str]
     identifier: str | None
+    groups: list[str] | None
+    sites: list[str] | None
+    held_out: list[bool] | None
+    grouping: str
+    key_columns: dict[str, str]
+    notes: list[str]
 
     def __init__(
         self,
@@ -88,12 +94,29 @@ class Cohort:
         kinds: Mapping[str, str] | None = None,
         left_out: Mapping[str, str] | None = None,
         identifier: str | None = None,
+        *,
+        groups: Iterable[object] | None = None,
+        sites: Iterable[object] | None = None,
+        held_out: Iterable[bool] | None = None,
+        grouping: str = "the patients were given",
+        key_columns: Mapping[str, str] | None = None,
+        notes: Iterable[str] = (),
     ) -> None:
         object.__setattr__(self, "patients", _checked_patients(patients))
-        object.__setattr__(self, "labels", one_name_each(labels, "labels", len(self.patients), "patients"))
+        count = len(self.patients)
+        object.__setattr__(self, "labels", one_name_each(labels, "labels", count, "patients"))
         object.__setattr__(self, "kinds", _checked_kinds(kinds or {}))
         object.__setattr__(self, "left_out", dict(left_out or {}))
         object.__setattr__(self, "identifier", identifier)
+        for field, names in [("groups", groups), ("sites", sites)]:
+            object.__setattr__(self, field, None if names is None else one_name_each(names, field, count, "patients"))
+        if held_out is not None:
+            held_out = [bool(flag) for flag in held_out]
+            one_name_each(held_out, "flags in held_out", count, "patients")
+        object.__setattr__(self, "held_out", held_out)
+        object.__setattr__(self, "grouping", grouping)
+        object.__setattr__(self, "key_columns", dict(key_columns or {}))
+        object.__setattr__(self, "notes", list(notes))
 
     def without(self, columns: str | Iterable[str]) -> Cohort:
         """Leave some clinical columns out of a fit.
@@ -116,7 +139,7 @@ class Cohort:
         >>> cohort.without("PCR").kinds
         {'temperature': 'number'}
         """
-        dropped = {key(name) for name in _column_names(columns)}
+        dropped = column_keys(columns)
         return replace(self, kinds={name: kind for name, kind in self.kinds.items() if key(name) not in dropped})
 
 
@@ -127,6 +150,16 @@ def read_cohort(
     *,
     kinds: Mapping[str, str] | None = None,
     frames: bool = True,
+    columns: str | Iterable[str] | None = None,
+    keep_extremes: str | Iterable[str] = (),
+    visit: str | None = None,
+    group: str | None = None,
+    site: str | None = None,
+    path: str | None = None,
+    images: str | os.PathLike[str] | None = None,
+    encoding: str | None = None,
+    relabel: Mapping[str, str | None] | None = None,
+    splits: Splits | None = None,
 ) -> Cohort:
     r"""List the patients of a data set with their classes, frames and clinical data. The frames are not read.
 
@@ -136,16 +169,26 @@ def read_cohort(
         A table (CSV or .xlsx) with one row for each frame: its ``path``, the patient as ``group``, the label and any
         clinical columns, and optionally the frame's ``quality``. Without a patient column each row is a patient, and
         without ``path`` there are no frames. A value may stand on just one of a patient's rows.
-        A folder of classes, as in `read_labelled`, gives frames alone, and the options after `label` do not apply.
+        A folder of classes, as in `read_labelled`, gives frames alone.
     label : str, default "label"
         The column that holds the classes.
     ignore : str or iterable of str, optional
         Columns to leave out, such as another test that gives the answer away.
     kinds : mapping of str to str, optional
         The clinical columns and how to read them, as in `Cohort`. By default they are found from the cells:
-        identifiers, dates, free text, constants and values that change with the frame are left out, and listed.
+        identifiers, dates, free text, text that few patients share, constants and values that change with the frame
+        are left out, and listed. A code for "not known", such as -999, then becomes a blank, and is in `Cohort.notes`.
     frames : bool, default True
         Whether to look for the files in ``path``.
+    columns : str or iterable of str, optional
+        The clinical columns, whose kinds are still found from the cells. It does not go with `kinds`.
+    keep_extremes : str or iterable of str, optional
+        Columns in which a number such as 999 is real.
+    visit : str, optional
+        The column that tells a patient's visits apart. Each visit is then a case, with its own label and values,
+        and `Cohort.groups` holds the patients.
+    group, site, path, images, encoding, relabel, splits : optional
+        As in `read_labelled`.
 
     Returns
     -------
@@ -156,7 +199,8 @@ def read_cohort(
     ------
     TableError
         If the table cannot be read, lacks a named column, lists a missing file, has a number that is unclear,
-        leaves a patient without a label, or gives a patient two different values.
+        leaves a patient without a label, gives a patient two different values, or has a column that may be the
+        patient's or may be a measurement. The message names the option that settles it.
     ValueError
         If a kind is unknown, or a folder is not one of classes or has a patient in two of them.
     OSError
@@ -176,38 +220,21 @@ def read_cohort(
     >>> cohort.patients[1].name, cohort.patients[1].clinical
     ('Bo', {'temp': 39.1, 'cough': 'yes'})
     """
-    if os.path.isdir(data):
-        return _from_folder(data, label)
-
-    table = read_table(data, [PATH, GROUP, label])
-    rows = rows_by_patient(table)
-    row_labels = _labels_where_given(table, label)
-    ignored = _ignored_columns(table, ignore)
-
-    candidates = _candidate_columns(table, label, ignored)
-    exclusions = {name: why for name in candidates if (why := exclusion_of(table, name, rows.values()))}
-    if kinds is None:
-        kinds = {name: cells.kind_of(table.column(name)) for name in candidates if name not in exclusions}
-    identifier = next((name for name, why in exclusions.items() if why is Exclusion.IDENTIFIER), None)
-    rows = rows_by_patient(table, identifier)
-
-    paths = None
-    if frames and PATH in table.columns and PATH not in ignored:
-        paths = listed_files(table, PATH)
-    patients = patients_in(table, rows, _checked_kinds(kinds), paths, strict=True)
-    if paths and QUALITY in table.columns and QUALITY not in {*ignored, key(label)}:
-        patients = [
-            replace(patient, quality=_grades(table, paths, patient_rows))
-            for patient, patient_rows in zip(patients, rows.values(), strict=True)
-        ]
-
-    return Cohort(
-        patients=patients,
-        labels=_labels_of_patients(table, rows, label, row_labels),
-        kinds=kinds,
-        left_out={name: why.value for name, why in exclusions.items()},
-        identifier=identifier,
+    options = DataOptions(
+        group=group, site=site, path=path, images=images, encoding=encoding, relabel=relabel, splits=splits
     )
+    wishes = Wishes(
+        ignore=column_keys(ignore),
+        kinds=None if kinds is None else _checked_kinds(kinds),
+        columns=None if columns is None else column_keys(columns),
+        keep_extremes=column_keys(keep_extremes),
+        visit=visit,
+        frames=frames,
+    )
+    if kinds is not None and columns is not None:
+        raise ValueError("give columns or kinds, not both")
+    read = fields_of_folder if os.path.isdir(data) else fields_of_table
+    return Cohort(**read(data, label, wishes, options))
 
 
 def _checked_patients(patients: Iterable[Patient]) -> list[Patient]:
@@ -230,78 +257,12 @@ def _checked_kinds(kinds: Mapping[str, str]) -> dict[str, str]:
     return {name: ColumnKind.named(kind).value for name, kind in kinds.items()}
 
 
-def _column_names(columns: str | Iterable[str]) -> list[str]:
+def column_keys(columns: str | Iterable[str]) -> list[str]:
+    """The `key` of each name, once."""
     if isinstance(columns, str):
-        return [columns]
+        return [key(columns)]
     if isinstance(columns, Iterable):
         names = list(columns)
         if all(isinstance(name, str) for name in names):
-            return names
+            return list(dict.fromkeys(map(key, names)))
     raise TypeError(f"expected a column's name or a list of names, not {columns!r}")
-
-
-def _ignored_columns(table: Table, ignore: str | Iterable[str]) -> set[str]:
-    names = _column_names(ignore)
-    for name in names:
-        table.require(name)  # a mistyped name would leave its column in
-    return {key(name) for name in names}
-
-
-def _candidate_columns(table: Table, label: str, ignored: set[str]) -> list[str]:
-    """Those that have no other use."""
-    taken = {GROUP, group_column(table), key(label), *ignored}
-    if PATH in table.columns:  # without frames, a mask is something that a patient wears
-        taken |= {PATH, MASK, QUALITY}
-    return [name for name in table.columns if name not in taken]
-
-
-def _labels_where_given(table: Table, column: str) -> list[str | None]:
-    """One for each row. A patient's label may stand on one of the rows only."""
-    texts = table.column(column)
-    filled = [row for row, text in enumerate(texts) if text]
-    filled_part = Table(
-        path=table.path,
-        columns={key(column): [texts[row] for row in filled]},
-        numbers=[table.numbers[row] for row in filled],
-    )
-    labels = dict(zip(filled, labels_in(filled_part, column), strict=True))
-    return [labels.get(row) for row in range(len(table))]
-
-
-def _labels_of_patients(
-    table: Table, patients: PatientRows, column: str, row_labels: Sequence[str | None]
-) -> list[str]:
-    labels = []
-    for name, rows in patients.items():
-        label = agreed_value(table, name, rows, column, row_labels)
-        if label is None:
-            raise table.error(rows[0], f"its {column} is blank; label the patient or remove the rows")
-        labels.append(label)
-    return labels
-
-
-def _grades(table: Table, paths: Sequence[str | None], rows: Sequence[int]) -> list[bool | None]:
-    """One for each of a patient's frames."""
-    texts = table.column(QUALITY)
-    grades: dict[int, bool | None] = {}
-    for row in rows:
-        meaning = cells.meaning(texts[row])
-        if meaning is None:
-            grades[row] = None
-        elif meaning in _GRADES:
-            grades[row] = _GRADES[meaning]
-        else:
-            raise table.error(row, f"a frame's quality is good, bad or blank, not {meaning!r}; or use --ignore quality")
-    return [grades[row] for row in first_row_of_each_frame(paths, rows).values()]
-
-
-def _from_folder(folder: str | os.PathLike[str], label: str) -> Cohort:
-    labelled = read_labelled(folder, label)
-    names = labelled.groups or [name_of(image) or "" for image in labelled.images]
-    frames: dict[str, list[Source]] = {}
-    labels: dict[str, str] = {}
-    for name, image, image_label in zip(names, labelled.images, labelled.labels, strict=True):
-        frames.setdefault(name, []).append(image)
-        if labels.setdefault(name, image_label) != image_label:
-            raise ValueError(f"patient {name!r} has two labels: {labels[name]} and {image_label}")
-    return Cohort([Patient(frames[name], name=name) for name in frames], labels.values())

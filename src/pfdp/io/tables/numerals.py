@@ -73,6 +73,10 @@ def decimal_marks_in(column: Sequence[str]) -> str:
     return "".join(mark for mark in ".," if any(mark in cell for cell in clear))
 
 
+def reads_either_way(cell: str) -> bool:
+    return bool(_EITHER_WAY.fullmatch(normalised(cell)))
+
+
 def looks_like_number(text: str) -> bool:
     return bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text))
 

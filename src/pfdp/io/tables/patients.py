@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Unpack
 
 from pfdp.io.images.reading import Source, is_one_source
-from pfdp.io.tables import cells, numerals
 from pfdp.io.tables.cells import ColumnKind
-from pfdp.io.tables.groups import groups_in
-from pfdp.io.tables.listed import listed_files
+from pfdp.io.tables.groups import NO_GROUPS, named_group_column
+from pfdp.io.tables.listed import listed_files, path_column
+from pfdp.io.tables.options import ListingOptions
+from pfdp.io.tables.patient_rows import agreed_value, cases_of, first_row_of_each_frame, values_in
 from pfdp.io.tables.table import GROUP, PATH, Table, read_table
 
-#: The indices of each patient's rows, by the patient's name.
-PatientRows: TypeAlias = Mapping[str, list[int]]
-_Value = TypeVar("_Value")
+#: The key of the column that tells a patient's visits apart, beside `GROUP` and `PATH`.
+VISIT = "visit"
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -111,90 +111,53 @@ def _as_grades(quality: Iterable[bool | None], frame_count: int) -> Sequence[boo
 
 
 def read_patients(
-    path: str | os.PathLike[str], kinds: Mapping[str, str], identifier: str | None, *, frames: bool
+    data: str | os.PathLike[str],
+    kinds: Mapping[str, str],
+    identifier: str | None,
+    *,
+    frames: bool,
+    key_columns: Mapping[str, str] | None = None,
+    **listing: Unpack[ListingOptions],
 ) -> list[Patient]:
-    """The patients of a table, for screening with a model that has these clinical columns."""
-    table = read_table(path, [PATH, GROUP, *kinds])
-    paths = listed_files(table, PATH, must_exist=False) if frames else None
-    return patients_in(table, rows_by_patient(table, identifier), kinds, paths, strict=False)
+    """The patients of a table, for screening with a model that has these clinical columns.
 
+    The `key_columns` of the fit serve again, where this table has them.
+    """
+    key_columns = key_columns or {}
+    table = read_table(data, [PATH, GROUP, *kinds], listing.get("encoding"))
+    present = {role: name for role, name in key_columns.items() if name in table.columns}
+    group = None
+    if key_columns.get(GROUP) != NO_GROUPS:
+        group = present.get(GROUP) or named_group_column(table, taken=kinds)
+    cases = cases_of(table, group, present.get(VISIT) if group else None, identifier)
 
-def rows_by_patient(table: Table, identifier: str | None = None) -> PatientRows:
-    """Without a `group` column each row is a patient."""
-    rows: dict[str, list[int]] = {}
-    for index, name in enumerate(groups_in(table) or _names_of_rows(table, identifier)):
-        rows.setdefault(name, []).append(index)
-    return rows
-
-
-def _names_of_rows(table: Table, identifier: str | None) -> list[str]:
-    """The cells of the `identifier` column, if each row has one of its own."""
-    if identifier is not None and identifier in table.columns:
-        names = table.columns[identifier]
-        if all(names) and len(set(names)) == len(names):
-            return names
-    return [f"row {number}" for number in table.numbers]
+    paths = None
+    if frames:
+        images = listing.get("images")
+        column = path_column(table, listing.get("path") or present.get(PATH), images=images, taken=kinds)
+        paths = listed_files(table, column, must_exist=False, images=images)
+    return patients_in(table, cases.rows, kinds, paths, strict=False)
 
 
 def patients_in(
-    table: Table, patients: PatientRows, kinds: Mapping[str, str], paths: Sequence[str | None] | None, *, strict: bool
+    table: Table,
+    cases: Mapping[str, list[int]],
+    kinds: Mapping[str, str],
+    paths: Sequence[str | None] | None,
+    *,
+    strict: bool,
 ) -> list[Patient]:
-    """`kinds` names the clinical columns to read, and `paths` holds each row's frame.
+    """`cases` holds the rows of each, `kinds` names the clinical columns to read, and `paths` holds each row's frame.
 
     Unless `strict`, a cell that is no number stays text, and so spoils only its own patient.
     """
-    values = {column: _values(table, column, ColumnKind.named(kind), strict) for column, kind in kinds.items()}
+    values = {column: values_in(table, column, ColumnKind.named(kind), strict=strict) for column, kind in kinds.items()}
     found = []
-    for name, rows in patients.items():
+    for name, rows in cases.items():
         frames = list(first_row_of_each_frame(paths, rows)) if paths else []
-        clinical = {column: agreed_value(table, name, rows, column, values[column]) for column in kinds}
+        clinical = {
+            column: agreed_value(table, name, rows, column, values[column], is_text=kind == ColumnKind.CATEGORY)
+            for column, kind in kinds.items()
+        }
         found.append(Patient(frames, clinical, name))
     return found
-
-
-def first_row_of_each_frame(paths: Sequence[str | None], rows: Collection[int]) -> dict[str, int]:
-    """By the frame's path. A file that is listed twice is one frame."""
-    first_rows: dict[str, int] = {}
-    for row in rows:
-        if path := paths[row]:
-            first_rows.setdefault(path, row)
-    return first_rows
-
-
-def agreed_value(
-    table: Table, patient: str, rows: Sequence[int], column: str, values: Sequence[_Value | None]
-) -> _Value | None:
-    """The one value that a patient's rows give. Blank rows agree with any."""
-    filled = [row for row in rows if values[row] is not None]
-    if not filled:
-        return None
-    first, *others = filled
-    for row in others:
-        if values[row] != values[first]:
-            texts = table.column(column)
-            raise table.error(
-                row,
-                f"patient {patient!r} has {column} {texts[row]!r} here "
-                f"but {texts[first]!r} in row {table.numbers[first]}",
-            )
-    return values[first]
-
-
-def _values(table: Table, column: str, kind: ColumnKind, strict: bool) -> list[float | str | None]:
-    texts = table.column(column)
-    if kind is not ColumnKind.NUMBER:
-        return [cells.meaning(text, kind) for text in texts]
-
-    decimal_marks = numerals.decimal_marks_in(texts)
-    if not decimal_marks and table.semicolons:
-        decimal_marks = ".,"  # not even a point can be taken for granted
-    values: list[float | str | None] = []
-    for row, text in enumerate(texts):
-        try:
-            values.append(cells.number(text, decimal_marks))
-        except ValueError as error:
-            # An ambiguous number cannot be left as text: without its column, it might later be read the wrong way.
-            if strict or isinstance(error, numerals.AmbiguousNumberError):
-                raise table.error(row, f"in column {column!r}, {error}") from None
-            values.append(text)
-    return values

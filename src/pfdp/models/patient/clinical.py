@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,60 +13,62 @@ from pfdp.array_types import Array
 from pfdp.errors import Unusable
 from pfdp.io.tables import cells
 from pfdp.io.tables.cells import ColumnKind
-from pfdp.io.tables.patients import Patient
+from pfdp.io.tables.privacy import LEAST_PATIENTS
 from pfdp.io.tables.table import key
 
 # Values are divided by their column's spread, and these limits keep it well within the range of float32.
-_LEAST_SPREAD = 1e-30
+LEAST_SPREAD = 1e-30
 _MOST_SPREAD = 1e30
-#: The standard deviation of an even mix of 0 and 1. A rare category's own would magnify it many times.
-_SPREAD_OF_FLAGS = 0.5
-#: How many spreads a value may lie from the usual one. A slip such as 385 for 38.5 must not swamp everything else.
+#: How many spreads a value counts for at most. One from the end of a long tail must not swamp everything else.
 _FARTHEST = 6
 #: Characters. It keeps a message short enough to read.
 _LONGEST_VALUE_SHOWN = 80
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Column:
     """How one clinical column becomes inputs of a model: one for each of its categories, or else a single one."""
 
     name: str
     kind: ColumnKind
-    categories: Sequence[str]
+    categories: Sequence[str] = field(repr=False)
     #: The mean of each input in fitting. A blank counts as this.
     usual: Sequence[float]
     spread: float
+    #: The least and the greatest number that can be judged, or None for any.
+    limits: Sequence[float] | None = None
+    #: At least this many patients had each category. Files before version 3 may hold one patient's name or notes.
+    shared_by: int = 1
+    #: Whether patients also had categories too rare to keep. An unknown one is then no error, but none of those known.
+    has_others: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", ColumnKind.named(self.kind))  # a model file holds it as text
-        arguments.number(self.spread, "a column's spread", _LEAST_SPREAD, _MOST_SPREAD)
-        if len(self.usual) != _input_count(self.categories) or not np.isfinite(self.usual).all():
+        arguments.number(self.spread, "a column's spread", LEAST_SPREAD, _MOST_SPREAD)
+        arguments.whole(self.shared_by, "a column's shared_by", 1)
+        if len(self.usual) != (len(self.categories) or 1) or not np.isfinite(self.usual).all():
             raise ValueError(f"column {self.name!r} needs a usual value for each of its categories")
+        if self.limits is not None and not (len(self.limits) == 2 and np.isfinite(self.limits).all()):
+            raise ValueError(f"the limits of column {self.name!r} must be two numbers")
 
-    @classmethod
-    def fitted(cls, name: str, kind: ColumnKind, values: Sequence[object], categories: Sequence[str] = ()) -> Column:
-        """A column with the mean and the spread of these values."""
-        zeros = [0.0] * _input_count(categories)
-        unscaled = cls(name=name, kind=kind, categories=list(categories), usual=zeros, spread=1)
-        known = [inputs for value in values if (inputs := unscaled.raw(value)) is not None]
-        samples = np.array(known or [zeros], float)
-        spread = float(samples.std()) if unscaled.kind is ColumnKind.NUMBER else _SPREAD_OF_FLAGS
-        if spread <= _LEAST_SPREAD:  # the values are all alike
-            spread = 1
-        return replace(unscaled, usual=samples.mean(axis=0).tolist(), spread=spread)
+    @property
+    def is_private(self) -> bool:
+        """Whether its categories may tell of single patients. No text then shows any value of the column."""
+        return bool(self.categories) and self.shared_by < LEAST_PATIENTS
 
     def raw(self, value: object) -> list[float] | None:
-        """A value's inputs before they are scaled, or None for a blank. Raises `Unusable` for one of the wrong kind."""
-        text = "" if value is None else str(value)
-        meaning = cells.meaning(text, self.kind)
+        """A value's inputs before they are scaled, or None for a blank. Raises `Unusable` for one it cannot judge."""
+        text = as_text(value)
+        meaning = self._meaning(text)
         if meaning is None:
             return [0.0] if self.kind is ColumnKind.TICKS else None
         if self.kind is ColumnKind.NUMBER:
             return [self._number(text)]
 
         known = self.categories or [cells.YES, cells.NO]
-        if meaning not in known:
+        if meaning not in known and not self.has_others:
+            if self.is_private:
+                raise Unusable(f"column {self.name!r} has an unknown category", "bad_data")
             shown = text[:_LONGEST_VALUE_SHOWN]
             raise Unusable(
                 f"column {self.name!r} has the unknown category {shown!r}; known: {', '.join(known)}", "bad_data"
@@ -82,60 +84,89 @@ class Column:
             inputs = list(self.usual)
         return [(given - usual) / self.spread for given, usual in zip(inputs, self.usual, strict=True)]
 
+    def is_filled(self, value: object) -> bool:
+        return self._meaning(as_text(value)) is not None
+
+    def is_other(self, value: object) -> bool:
+        """Whether it is a category that the model does not hold."""
+        return self.has_others and self._meaning(as_text(value)) not in (None, *self.categories)
+
+    def is_far_out(self, value: object) -> bool:
+        """Whether it counts for less than it says. Files before version 3 have no `limits` that would refuse it."""
+        return abs(self.scaled(value)[0]) > _FARTHEST
+
+    def in_words(self, value: object) -> str:
+        """A value as a reason may show it."""
+        if self.is_private:
+            return "its value"
+        if self.is_other(value):
+            return "a rare or unknown category"
+        return as_text(value) or "blank"
+
+    def _meaning(self, text: str) -> str | None:
+        spelling = cells.spelling(text)
+        if spelling in self.categories:  # a file before version 3 may have "unk" for a category
+            return spelling
+        return cells.meaning(text, self.kind)
+
     def _number(self, text: str) -> float:
-        try:
-            return cells.number(text) or 0.0
-        except ValueError as error:
-            raise Unusable(f"in column {self.name!r}, {error}", "bad_data") from None
+        number = number_in(self.name, text) or 0.0
+        if self.limits is not None and not self.limits[0] <= number <= self.limits[1]:
+            low, high = self.limits
+            raise Unusable(
+                f"in column {self.name!r}, {number:.10g} is far outside the values that the model was fitted on "
+                f"(it takes {low:.10g} to {high:.10g}); check the unit, or leave the cell blank if it is not known",
+                "bad_data",
+            )
+        return number
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"kind": self.kind.value}
 
 
-def _input_count(categories: Sequence[str]) -> int:
-    return len(categories) or 1
+def as_text(value: object) -> str:
+    return "" if value is None else str(value)
 
 
-def fitted_columns(kinds: Mapping[str, str], patients: Sequence[Patient], everyone: Sequence[Patient]) -> list[Column]:
-    """Usual values come from `patients` alone. `everyone` only names the categories, so a rare one is not unknown."""
-    columns = []
-    for name, kind_name in kinds.items():
-        kind = ColumnKind.named(kind_name)
-        categories = _categories(name, everyone) if kind is ColumnKind.CATEGORY else []
-        columns.append(Column.fitted(name, kind, [_value_of(patient, name) for patient in patients], categories))
-    return columns
-
-
-def _categories(column: str, patients: Sequence[Patient]) -> list[str]:
-    values = [_value_of(patient, column) for patient in patients]
-    meanings = {cells.meaning(str(value)) for value in values if value is not None}
-    return sorted(meaning for meaning in meanings if meaning is not None)
-
-
-def _value_of(patient: Patient, column: str) -> object:
-    if column in patient.clinical:
-        return patient.clinical[column]
-    return _look_up(_by_key(patient.clinical), column)
-
-
-def _by_key(clinical: Mapping[str, object]) -> dict[str, object]:
-    return {key(name): value for name, value in clinical.items()}
-
-
-def _look_up(values_by_key: Mapping[str, object], column: str) -> object:
+def number_in(column: str, value: object) -> float | None:
+    """None for a blank. Raises `Unusable` for a value that is no number."""
     try:
-        return values_by_key[key(column)]
-    except KeyError:
-        raise Unusable(f"the column {column!r} is missing; give None if its value is not known", "bad_data") from None
+        return cells.number(as_text(value))
+    except ValueError as error:
+        raise Unusable(f"in column {column!r}, {error}", "bad_data") from None
+
+
+def values_of(clinical: Mapping[str, object], names: Sequence[str]) -> list[object]:
+    """A patient's values in these columns, whatever the letter case. Raises `Unusable` if one is missing."""
+    values_by_key = {key(name): value for name, value in clinical.items()}
+    for name in names:
+        if key(name) not in values_by_key:
+            raise Unusable(f"the column {name!r} is missing; give None if its value is not known", "bad_data")
+    return [values_by_key[key(name)] for name in names]
+
+
+def paired(columns: Sequence[Column], clinical: Mapping[str, object]) -> list[tuple[Column, object]]:
+    """Each column with a patient's value in it."""
+    return list(zip(columns, values_of(clinical, [column.name for column in columns]), strict=True))
 
 
 def encode(columns: Sequence[Column], clinical: Mapping[str, object]) -> Array:
-    """float32, with 0 for the usual value. Raises `Unusable` for a missing column or a value of the wrong kind."""
-    values_by_key = _by_key(clinical)
+    """float32, with 0 for the usual value. Raises `Unusable` for a missing column or a value that cannot be judged."""
     inputs = []
-    for column in columns:
-        inputs += column.scaled(_look_up(values_by_key, column.name))
+    for column, value in paired(columns, clinical):
+        inputs += column.scaled(value)
     return np.array(inputs, np.float32).clip(-_FARTHEST, _FARTHEST)
+
+
+def emptiness(columns: Sequence[Column], clinical: Mapping[str, object], least_filled: int) -> str | None:
+    """In words, that a patient has too few values to go by; or None."""
+    filled = sum(column.is_filled(value) for column, value in paired(columns, clinical))
+    blank_is_an_answer = any(column.kind is ColumnKind.TICKS for column in columns)
+    if not filled and (least_filled or not blank_is_an_answer):
+        return "all of the patient's clinical data are blank"
+    if filled < least_filled:
+        return f"only {filled} of the patient's {len(columns)} clinical values are given, and {least_filled} are needed"
+    return None
 
 
 def owners(columns: Sequence[Column]) -> Array:

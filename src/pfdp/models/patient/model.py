@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
 import numpy as np
 
@@ -17,11 +17,12 @@ from pfdp.errors import ImageError, Unusable
 from pfdp.io.images.photo import Photo
 from pfdp.io.images.portable import portable
 from pfdp.io.images.reading import name_of
-from pfdp.io.tables.patients import Patient, read_patients
-from pfdp.io.tables.table import is_table, key
+from pfdp.io.tables.options import DataOptions, ListingOptions
+from pfdp.io.tables.patients import VISIT, Patient, read_patients
+from pfdp.io.tables.table import is_table
 from pfdp.models.base import ScreeningModel
 from pfdp.models.file import PATIENTS
-from pfdp.models.patient.clinical import Column, encode, owners
+from pfdp.models.patient.clinical import Column, emptiness, encode, owners, paired
 from pfdp.models.patient.ensemble import IMAGES, Stack
 from pfdp.models.patient.frames import SIZE, FrameChooser
 from pfdp.models.patient.result import PatientResult
@@ -56,6 +57,11 @@ class PatientModel(ScreeningModel[PatientResult]):
         The ensembles over which the score is the mean.
     identifier : str or None
         The column that names the patients of a table without `group`.
+    key_columns : mapping of str to str
+        The columns that served in fitting as ``"group"``, ``"visit"`` and ``"path"``. They do so again in a table to
+        screen, if it has them.
+    least_filled : int
+        Without photos, a patient with fewer clinical values than this is not judged.
 
     Examples
     --------
@@ -76,10 +82,15 @@ class PatientModel(ScreeningModel[PatientResult]):
     chooser: FrameChooser | None
     folds: Sequence[Stack]
     identifier: str | None = None
+    key_columns: Mapping[str, str] = field(default_factory=dict)
+    least_filled: int = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         arguments.whole(len(self.folds), "the number of folds", 1, _MOST_FOLDS)
+        arguments.whole(self.least_filled, "least_filled", 0, len(self.clinical_columns))
+        if not isinstance(self.key_columns, Mapping) or not all(isinstance(n, str) for n in self.key_columns.values()):
+            raise ValueError("key_columns must hold the names of columns")
         self._require_classes(2)
         object.__setattr__(self, "finder", self.chooser.finder if self.chooser else None)
 
@@ -88,14 +99,26 @@ class PatientModel(ScreeningModel[PatientResult]):
         """Each clinical column's kind, by its name."""
         return {column.name: column.kind for column in self.clinical_columns}
 
-    def _patients(self, given: str | os.PathLike[str] | Patient | Iterable[Patient]) -> Iterable[Patient]:
+    def reading_options(self, **options: Unpack[DataOptions]) -> dict[str, Any]:
+        """The keywords with which `read_cohort` reads a table to test this model on."""
+        return {
+            "kinds": self.kinds,
+            "frames": self.chooser is not None,
+            "visit": self.key_columns.get(VISIT),
+            **options,
+        }
+
+    def _patients(
+        self, given: str | os.PathLike[str] | Patient | Iterable[Patient], **listing: Unpack[ListingOptions]
+    ) -> Iterable[Patient]:
         if isinstance(given, Patient):
             return [given]
         if not isinstance(given, str | os.PathLike):
             return given
         if not is_table(given):
             raise ValueError(f"this model judges patients: give a table of their frames and data, not {given}")
-        return read_patients(given, self.kinds, self.identifier, frames=self.chooser is not None)
+        frames = self.chooser is not None
+        return read_patients(given, self.kinds, self.identifier, frames=frames, key_columns=self.key_columns, **listing)
 
     def _stream(self, sources: Any, workers: int | None, executor: Executor | None) -> Iterator[PatientResult]:
         patients = self._patients(sources)
@@ -109,10 +132,12 @@ class PatientModel(ScreeningModel[PatientResult]):
         """The result for one patient."""
         if not isinstance(patient, Patient):
             raise TypeError(f"expected a table's path or pfdp.Patient(frames, clinical), not {type(patient).__name__}")
-        given = {key(name): str(value) for name, value in patient.clinical.items() if value is not None}
         try:
             values = encode(self.clinical_columns, patient.clinical)
-            photos = self._photos_of(patient, given, threads)
+            too_empty = emptiness(self.clinical_columns, patient.clinical, self.least_filled)
+            if too_empty and not self.chooser:
+                raise Unusable(too_empty, "bad_data")
+            photos = self.chooser(patient.frames, threads) if self.chooser else []
         except Unusable as error:
             first = name_of(patient.frames[0]) if len(patient.frames) else None
             return PatientResult(path=first, problem=str(error), code=error.code, group=patient.name)
@@ -120,7 +145,9 @@ class PatientModel(ScreeningModel[PatientResult]):
         scores, components = self._scores(photos, values, threads)
         score = float(scores[0].clip(0, 1))
         chosen = int(score >= self.threshold)
-        reasons = self._clinical_reasons(scores, chosen, given)
+        reasons = self._clinical_reasons(scores, chosen, patient)
+        if too_empty and self.least_filled:
+            reasons.insert(0, "the clinical data are all or nearly all blank")
         if photos:
             reasons.insert(0, f"the photos alone score {components[IMAGES]:.2f} (views: {len(photos)})")
         return PatientResult(
@@ -137,14 +164,6 @@ class PatientModel(ScreeningModel[PatientResult]):
             components=components,
         )
 
-    def _photos_of(self, patient: Patient, given: dict[str, str], threads: int) -> list[Photo]:
-        """Raises `Unusable` if the patient offers nothing to go by."""
-        if self.chooser:
-            return self.chooser(patient.frames, threads)
-        if not any(column.raw(given.get(key(column.name))) for column in self.clinical_columns):
-            raise Unusable("all of the patient's clinical data are blank", "bad_data")
-        return []
-
     def _scores(self, photos: Sequence[Photo], values: Array, threads: int) -> tuple[Array, dict[str, float]]:
         """The score, then the score with each clinical column at its usual value; and the components."""
         column_left_out = np.arange(-1, len(self.clinical_columns))[:, None]  # none, in the first row
@@ -154,14 +173,23 @@ class PatientModel(ScreeningModel[PatientResult]):
         components = {name: float(np.mean([part[name] for part in parts])) for name in parts[0]}
         return np.mean(scores, axis=0), components
 
-    def _clinical_reasons(self, scores: Array, chosen: int, given: dict[str, str]) -> list[str]:
-        """The columns whose values, against their usual ones, moved the score most towards the chosen class."""
+    def _clinical_reasons(self, scores: Array, chosen: int, patient: Patient) -> list[str]:
+        """The columns whose values, against their usual ones, moved the score most towards the chosen class.
+
+        An unknown category or a far-out number is always named, since it may be a slip of the keys.
+        """
         pushes = scores[0] - scores[1:] if chosen else scores[1:] - scores[0]
+        strongest = [index for index in np.argsort(-pushes)[:MOST_REASONS] if pushes[index] > _LEAST_PUSH]
+        given = paired(self.clinical_columns, patient.clinical)
         reasons = []
-        for index in np.argsort(-pushes)[:MOST_REASONS]:
-            if pushes[index] > _LEAST_PUSH:
-                name = self.clinical_columns[index].name
-                reasons.append(f"{name}: {given.get(key(name), 'blank')} points to {self.classes[chosen]}")
+        for index in strongest:
+            column, value = given[index]
+            reasons.append(f"{column.name}: {column.in_words(value)} points to {self.classes[chosen]}")
+        for index, (column, value) in enumerate(given):
+            if column.is_far_out(value):
+                reasons.append(f"{column.name}: {column.in_words(value)} is far from the usual values; check it")
+            elif column.is_other(value) and index not in strongest:
+                reasons.append(f"{column.name}: {column.in_words(value)}")
         return reasons
 
     def try_out(self) -> None:
@@ -186,14 +214,16 @@ class PatientModel(ScreeningModel[PatientResult]):
             "threshold": self.threshold,
             "uncertain": self.uncertain,
             "identifier": self.identifier,
+            "key_columns": self.key_columns,
+            "least_filled": self.least_filled,
             "columns": self.clinical_columns,
             "chooser": self.chooser,
             "folds": self.folds,
         }
 
-    def cases_in(self, places: Sequence[str]) -> Callable[[], Iterable[Patient]]:
+    def cases_in(self, places: Sequence[str], **listing: Unpack[ListingOptions]) -> Callable[[], Iterable[Patient]]:
         """What lists the patients of some tables."""
-        patients = [patient for place in places for patient in self._patients(place)]
+        patients = [patient for place in places for patient in self._patients(place, **listing)]
         return lambda: patients
 
     @property

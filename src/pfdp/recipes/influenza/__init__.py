@@ -12,7 +12,17 @@ ENTRIES = [
             FINDER,
             Option(name="backbone", metavar="NAME", help="A timm model."),
             WEIGHTS,
+            Option(
+                name="columns",
+                type=list,
+                metavar="COLUMN,...",
+                help="The clinical columns to use.  [default: all that look like clinical data]",
+            ),
             Option(name="ignore", type=list, metavar="COLUMN,...", help="Columns to leave out."),
+            Option(
+                name="keep_extremes", type=list, metavar="COLUMN,...", help="Columns whose far-out values are real."
+            ),
+            Option(name="visit", metavar="COLUMN", help="What tells a patient's visits apart, so that each is a case."),
             Option(
                 name="specificity",
                 type=float,

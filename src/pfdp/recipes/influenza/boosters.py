@@ -37,6 +37,13 @@ _SMALLEST_LEAF = 20
 _FEATURE_FRACTION = 0.5
 _LEAF_PENALTY = 5
 _LOGISTIC_INVERSE_PENALTY = 0.03
+#: Trees see values in steps of this many spreads. They split halfway between two patients' values, and a saved model
+#: would otherwise give those away.
+_STEP = 1 / 16
+
+
+def _coarse(values: Array) -> Array:
+    return np.asarray(np.round(values / _STEP) * _STEP)
 
 
 def _leaves(cases: int) -> int:
@@ -58,7 +65,7 @@ def _lightgbm(values: Array, truth: Array, seed: int) -> tuple[Fitted, Array]:
         "deterministic": True,
         "force_col_wise": True,
     }
-    table = lightgbm.Dataset(values, truth, weight=balance(truth))
+    table = lightgbm.Dataset(_coarse(values), truth, weight=balance(truth))
     booster = lightgbm.train(options, table, num_boost_round=_LIGHTGBM_TREES)
 
     def predict(rows: Array) -> Array:
@@ -84,7 +91,7 @@ def _catboost(values: Array, truth: Array, seed: int) -> tuple[Fitted, Array]:
     )
     try:
         # Given plain arrays, CatBoost would read them on every core.
-        booster.fit(catboost.Pool(values, truth, weight=balance(truth), thread_count=1))
+        booster.fit(catboost.Pool(_coarse(values), truth, weight=balance(truth), thread_count=1))
     except catboost.CatBoostError as error:
         _source_line, _, cause = str(error).rpartition(": ")
         raise ValueError(f"CatBoost cannot fit these patients: {cause}") from None

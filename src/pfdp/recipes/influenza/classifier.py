@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Unpack
 
 import numpy as np
 
@@ -15,19 +15,22 @@ from pfdp.array_types import Array
 from pfdp.errors import Unusable, require
 from pfdp.features.finder.finder import Finder
 from pfdp.io.images.photo import Photo
+from pfdp.io.tables.cohort import column_keys
+from pfdp.io.tables.options import DataOptions
 from pfdp.learn import metrics
-from pfdp.learn.data_sets import CohortPart, Data, PatientSet, as_cohort, linked_patients
+from pfdp.learn.data_sets import CohortPart, Data, PatientSet, as_cohort
 from pfdp.learn.folds import Folds, group_folds, required_folds
 from pfdp.learn.recipe import Recipe
+from pfdp.learn.telling_columns import column_cautions, single_column_aurocs
 from pfdp.learn.uncertainty import measured, uncertain_band
 from pfdp.models.loading import chosen_finder
-from pfdp.models.patient.clinical import Column, encode, fitted_columns, owners
+from pfdp.models.patient.clinical import Column, encode, owners
 from pfdp.models.patient.model import PatientModel
-from pfdp.models.patient.result import PatientResult
 from pfdp.models.result import Result
+from pfdp.recipes.influenza.admission import admit
 from pfdp.recipes.influenza.boosters import BOOSTERS, WITH_LOGISTIC
-from pfdp.recipes.influenza.inputs import as_cohort_part
-from pfdp.recipes.influenza.stacking import Stacked, stack
+from pfdp.recipes.influenza.inputs import as_cohort_part, narrowed
+from pfdp.recipes.influenza.stacking import Stacked, plain_ridge, ridge_towards_mean, stack
 
 if TYPE_CHECKING:
     from pfdp.recipes.influenza.photos import PhotoLearner
@@ -48,6 +51,8 @@ class _Design(NamedTuple):
 
 _DEFAULT = _Design("mobilenetv3_small_100.lamb_in1k", [(224, 256)], "mean", contrast=True, epochs=12, rate=1e-3)
 _PAPER = _Design("seresnext50_32x4d.racm_in1k", [(224,), (256,)], "max", contrast=False, epochs=10, rate=2e-4)
+#: The networks that take one size alone are transformers and their kin, which are usually tuned at about this rate.
+_TRANSFORMER_RATE = 1e-4
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -60,7 +65,7 @@ class InfluenzaClassifier(Recipe[PatientModel]):
     Parameters
     ----------
     paper : bool, default False
-        The networks and the members as published.
+        The networks, the members and the ridge regression as published.
     finder : bool or Finder, default True
         True for the bundled throat finder, a finder of your own, or False to use whole frames.
     backbone : str, optional
@@ -73,8 +78,14 @@ class InfluenzaClassifier(Recipe[PatientModel]):
         The most frames to keep of a patient.
     inner_folds : int, default 5
         The folds that are stacked and averaged.
+    columns : collection of str, optional
+        The clinical columns to use. By default, all that look like clinical data.
     ignore : collection of str, optional
         Clinical columns to leave out.
+    keep_extremes : collection of str, optional
+        Columns whose far-out values are real. Otherwise a patient with one is left out, and listed.
+    visit : str, optional
+        A table's column that tells a patient's visits apart, as in `pfdp.read_cohort`.
     sensitivity, specificity : float, optional
         One of these moves the threshold, so that this share of positives or of negatives is judged rightly.
     positive : optional
@@ -113,7 +124,10 @@ class InfluenzaClassifier(Recipe[PatientModel]):
     epochs: int | None = None
     views: int = 5
     inner_folds: int = 5
+    columns: Collection[str] | None = None
     ignore: Collection[str] = ()
+    keep_extremes: Collection[str] = ()
+    visit: str | None = None
     sensitivity: float | None = None
     specificity: float | None = None
     positive: object = None
@@ -122,12 +136,18 @@ class InfluenzaClassifier(Recipe[PatientModel]):
     checkpoints: str | os.PathLike[str] | None = None
     progress: Callable[[int, int], object] | None = None
 
-    def read(self, data: Data, label: str, workers: int | None) -> PatientSet:
+    def read(self, data: Data, label: str, workers: int | None, **options: Unpack[DataOptions]) -> PatientSet:
         """The data as this recipe fits on it."""
-        return PatientSet(as_cohort(data, label, ignore=self.ignore), workers, for_fitting=True)
+        own = {"columns": self.columns, "ignore": self.ignore, "keep_extremes": self.keep_extremes, "visit": self.visit}
+        cohort = as_cohort(data, label, **own, **options)
+        return PatientSet(narrowed(cohort, self.columns, self.ignore), workers, for_fitting=True)
+
+    def _data_set(self, cases: CohortPart, labels: list[str], groups: Array | None, threads: int) -> PatientSet:
+        cohort = replace(narrowed(cases.cohort, self.columns, self.ignore), labels=labels)
+        return PatientSet(cohort, threads, for_fitting=True, groups=groups)
 
     def _cases(self, X: Any) -> CohortPart:
-        return as_cohort_part(X)
+        return as_cohort_part(X, self.columns)
 
     def _has_operating_point(self) -> bool:
         return self.sensitivity is not None or self.specificity is not None
@@ -137,32 +157,23 @@ class InfluenzaClassifier(Recipe[PatientModel]):
         metrics.operating_point(np.arange(2), np.arange(2.0), self.sensitivity, self.specificity)  # on made-up scores
 
     def _fit_model(
-        self, cases: CohortPart, truth: Array, classes: tuple[str, ...], groups: Array | None, threads: int
+        self, cases: CohortPart, truth: Array, classes: tuple[str, ...], groups: Array, threads: int
     ) -> tuple[PatientModel, list[Result]]:
         if len(classes) != 2:
             raise ValueError(f"the influenza recipe tells two classes apart, not {', '.join(classes[:20])}")
-        cohort, patients = cases.cohort.without(self.ignore), cases.patients
+        cohort = cases.cohort
         has_photos = any(len(patient.frames) for patient in cohort.patients)
-        if not (has_photos or cohort.kinds):
-            raise ValueError("there is nothing to fit on: no photos, and no clinical column")
-
         learner = self._photo_learner(threads) if has_photos else None
-        chooser = learner.fit_chooser(patients) if learner else None
-        frames: dict[int, list[Photo]] = {}
-        problems: list[Result] = []
-        for row, outcome in enumerate(learner.choose(chooser, patients) if learner and chooser else [[]] * len(cases)):
-            if isinstance(outcome, list):
-                frames[row] = outcome
-            else:
-                name = patients[row].name
-                problems.append(PatientResult(path=None, problem=str(outcome), code=outcome.code, group=name))
-        rows, views = list(frames), list(frames.values())
-        patients, truth = [patients[row] for row in rows], truth[rows]
+        chooser = learner.fit_chooser(cases.patients) if learner else None
+        frames = learner.choose(chooser, cases.patients) if learner and chooser else None
 
-        folds = self._folds(truth, linked_patients(views, threads) if groups is None else groups[rows], classes)
-        columns = fitted_columns(cohort.kinds, patients, cohort.patients)
-        values = np.array([encode(columns, patient.clinical) for patient in patients])
-        ensemble = self._fit_ensemble(learner, views, values, truth, folds, threads)
+        admitted = admit(cases, groups, frames, column_keys(self.keep_extremes))
+        rows, columns = admitted.rows, admitted.columns
+        truth, groups = truth[rows], groups[rows]
+        folds = self._folds(truth, groups, classes)
+        values = np.array([encode(columns, cohort.patients[row].clinical) for row in cases.rows[rows]])
+        ensemble = self._fit_ensemble(learner, admitted.views, values, truth, folds, threads)
+        alone = single_column_aurocs(cohort.without(admitted.left_out), cases.rows[rows], truth, groups, self.seed)
 
         threshold = metrics.operating_point(truth, ensemble.scores, self.sensitivity, self.specificity)
         chosen = ensemble.scores >= threshold
@@ -170,9 +181,12 @@ class InfluenzaClassifier(Recipe[PatientModel]):
         band = uncertain_band(truth, chosen, probabilities, threshold)
         about = {
             "fitted on": dict(zip(classes, np.bincount(truth).tolist(), strict=True)),
-            **measured(truth, chosen, probabilities, len(folds), band),
+            **measured(truth, chosen, probabilities, len(folds), band, groups),
             "importance": _importance(columns, ensemble.importance, has_photos),
-            "columns left out": cohort.left_out,
+            "columns used": {column.name: column.kind.value for column in columns},
+            "columns left out": admitted.left_out,
+            "reading notes": cohort.notes,
+            "cautions": column_cautions(alone),
             "network": learner.about if learner else None,
         }
         model = PatientModel(
@@ -184,8 +198,10 @@ class InfluenzaClassifier(Recipe[PatientModel]):
             chooser=chooser,
             folds=ensemble.folds,
             identifier=cohort.identifier,
+            key_columns=cohort.key_columns,
+            least_filled=admitted.least_filled,
         )
-        return model, problems
+        return model, admitted.problems
 
     def _folds(self, truth: Array, groups: Array, classes: tuple[str, ...]) -> Folds:
         """Stacking needs folds, so patients stand alone if near-copies join a class into one group."""
@@ -203,16 +219,17 @@ class InfluenzaClassifier(Recipe[PatientModel]):
         threads: int,
     ) -> Stacked:
         members = BOOSTERS if self.paper else WITH_LOGISTIC
+        joiner = plain_ridge if self.paper else ridge_towards_mean
         if learner is None:
-            return stack(values, truth, folds, {}, members, self.seed, threads)
+            return stack(values, truth, folds, {}, members, self.seed, threads, joiner)
         networks, probabilities = learner.fit(views, values, truth, folds)
-        ensemble = stack(values, truth, folds, probabilities, members, self.seed, threads)
+        ensemble = stack(values, truth, folds, probabilities, members, self.seed, threads, joiner)
         stacks = [
             replace(fold, images=own["images"], multimodal=own["multimodal"])
             for fold, own in zip(ensemble.folds, networks, strict=True)
         ]
         if values.shape[1]:
-            without_photos = stack(values, truth, folds, {}, members, self.seed, threads).folds
+            without_photos = stack(values, truth, folds, {}, members, self.seed, threads, joiner).folds
             stacks = [replace(fold, symptoms=other) for fold, other in zip(stacks, without_photos, strict=True)]
         return ensemble._replace(folds=stacks)
 
@@ -220,13 +237,14 @@ class InfluenzaClassifier(Recipe[PatientModel]):
         design = _PAPER if self.paper else _DEFAULT
         epochs = arguments.whole(design.epochs if self.epochs is None else self.epochs, "epochs", 1)
         photos = require("pfdp.recipes.influenza.photos", "deep", "fitting on photos")  # it loads PyTorch
+        backbone = photos.Backbone(self.backbone or design.backbone, self.weights)
         trainer = photos.Trainer(
-            backbone=photos.Backbone(self.backbone or design.backbone, self.weights),
-            sizes=design.sizes,
+            backbone=backbone,
+            sizes=[(backbone.only_side,)] if backbone.only_side else design.sizes,
             pooling=design.pooling,
             contrast=design.contrast,
             epochs=epochs,
-            rate=design.rate,
+            rate=_TRANSFORMER_RATE if backbone.only_side else design.rate,
             seed=self.seed,
             checkpoints=Path(self.checkpoints) if self.checkpoints else None,
         )

@@ -81,9 +81,10 @@ def _rebuilt(design: Mapping[str, Any], graph: bytes) -> MultiView:
 
 
 def _require_feature_maps(network: MultiView) -> None:
-    """A transformer gives (N, tokens, width), where Grad-CAM needs (N, channels, H, W)."""
+    """Grad-CAM needs (N, channels, H, W), where ViT gives (N, tokens, width) and Swin (N, H, W, channels)."""
     side = max(network.sizes)
-    if _feature_maps(network, torch.zeros(1, side, side, 3)).ndim != 4:
+    maps = _feature_maps(network, torch.zeros(1, side, side, 3))
+    if maps.ndim != 4 or maps.shape[2] != maps.shape[3]:
         raise ValueError("they need a convolutional backbone")
 
 

@@ -1,7 +1,7 @@
 """Stacks models on a table over the networks. Whatever is stacked was predicted out of fold."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from sklearn.linear_model import Ridge
@@ -15,6 +15,11 @@ from pfdp.runtime import pool
 
 #: How strongly the ridge's weights are drawn to their plain mean. It was set by trial.
 _RIDGE_PENALTY = 3
+#: The paper gives no penalty, so this is scikit-learn's.
+_PLAIN_RIDGE_PENALTY = 1
+
+#: From the members' probabilities (patients, members) and the classes to a weight for each member, and a bias.
+Joiner: TypeAlias = Callable[[Array, Array], tuple[Array, float]]
 
 
 class Stacked(NamedTuple):
@@ -43,6 +48,7 @@ def stack(
     learners: Mapping[str, Learner],
     seed: int,
     threads: int,
+    joiner: Joiner,
 ) -> Stacked:
     """`networks` holds their probabilities, out of fold. The stacks that come back lack only the networks."""
     table = with_image_score(values, networks[IMAGES]) if networks else values
@@ -55,7 +61,7 @@ def stack(
     scores = np.zeros(len(truth))
     stacks = []
     for fold, (train, test) in enumerate(folds):
-        weights, bias = _ridge(columns[train], truth[train])
+        weights, bias = joiner(columns[train], truth[train])
         scores[test] = columns[test] @ weights + bias
         ridge = dict(zip(probabilities, weights.tolist(), strict=True))
         ridge[BIAS] = bias
@@ -87,11 +93,16 @@ def _shares(amounts: Array) -> Array:
     return amounts / total if total else amounts
 
 
-def _ridge(probabilities: Array, truth: Array) -> tuple[Array, float]:
-    """A weight for each column, and a bias.
+def plain_ridge(probabilities: Array, truth: Array) -> tuple[Array, float]:
+    """As published: ordinary ridge regression, whose weights may be negative."""
+    ridge = Ridge(alpha=_PLAIN_RIDGE_PENALTY).fit(probabilities, truth, balance(truth))
+    return ridge.coef_, float(ridge.intercept_)
 
-    They are shrunk towards the plain mean and never negative: the members are alike, and a small table cannot rank
-    them.
+
+def ridge_towards_mean(probabilities: Array, truth: Array) -> tuple[Array, float]:
+    """Not the paper's: the weights are shrunk towards the plain mean, and never negative.
+
+    The members are alike, and a small table cannot rank them.
     """
     count = probabilities.shape[1]
     if count == 1:
