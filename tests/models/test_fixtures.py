@@ -26,6 +26,8 @@ def holds(new, old):
     """Whether everything in the old content is still there."""
     if isinstance(old, dict):
         return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
     return new == old
 
 

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from pfdp.array_types import Array
+from pfdp.array_types import Array, Box
 from pfdp.errors import Unusable
+from pfdp.io.images import masks
 from pfdp.io.images.photo import Photo
+from pfdp.io.images.reading import read_photo
 from pfdp.kernels.filters import gaussian
+from pfdp.kernels.resize import resize
 
 #: Fewer pixels give no stable histogram or percentile.
 _LEAST_PIXELS = 20
@@ -36,7 +41,7 @@ def check_mask(mask: Array) -> None:
 
 def is_masked(photo: Photo) -> bool:
     """Whether a mask leaves any of the photo out."""
-    return photo.mask is not None and not photo.mask.all()
+    return photo.mask is not None and (photo.box is not None or not photo.mask.all())
 
 
 def usable_mask(photo: Photo) -> Array | None:
@@ -44,14 +49,31 @@ def usable_mask(photo: Photo) -> Array | None:
     mask = photo.mask
     if mask is None or mask.all():
         return None
-    if photo.box is not None:  # it was checked before the photo was cut down to it
+    if photo.box is not None:  # `zoomed_to_mask` has seen to it
         return mask
     check_mask(mask)
-    if mask.shape == tuple(photo.original):
-        return mask
-    enlargement = max(mask.shape[0] / photo.original[0], mask.shape[1] / photo.original[1], 1)
-    core = _shrunk(mask, math.ceil(_RESIZING_REACH * enlargement))
-    return core if core.sum() >= _LEAST_PIXELS else mask  # a thin region has no pixels but those at its edge
+    return _without_edge(mask, photo.original)
+
+
+def zoomed_to_mask(photo: Photo, size: tuple[int, int]) -> Photo:
+    """The box around the mask, stretched to `size`; or all of the photo, if there is no smaller region to go to."""
+    mask = photo.mask
+    if mask is None or photo.box is not None or mask.sum() < _LEAST_PIXELS:
+        return read_photo(photo, size)
+    top, left, bottom, right = box = box_around(mask)
+    if (bottom - top, right - left) == mask.shape:
+        return read_photo(photo, size)
+    inside = mask[top:bottom, left:right]
+    stretched = _without_edge(masks.resized(inside, size, "pfdp"), (bottom - top, right - left))
+    if stretched.sum() < _LEAST_PIXELS:  # specks that lie far apart
+        return read_photo(photo, size)
+    pixels = resize(photo.pixels[top:bottom, left:right], size, workers=1)
+    return replace(photo, pixels=pixels, mask=stretched, box=box)
+
+
+def box_around(mask: Array) -> Box:
+    rows, columns = np.flatnonzero(mask.any(axis=1)).tolist(), np.flatnonzero(mask.any(axis=0)).tolist()
+    return rows[0], columns[0], rows[-1] + 1, columns[-1] + 1
 
 
 def painted_outside(pixels: Array, mask: Array | None) -> Array:
@@ -69,6 +91,25 @@ def painted_outside(pixels: Array, mask: Array | None) -> Array:
     if pixels.dtype == np.uint8:
         paint = np.rint(paint)
     return np.where(mask, pixels, paint.astype(pixels.dtype))
+
+
+def values_within(planes: Array, boxes: Sequence[Box], mask: Array | None) -> Array:
+    """(planes, pixels): those in the boxes and the mask. Where there are none, the whole region stands for them."""
+    parts = []
+    for top, left, bottom, right in boxes:
+        part = planes[:, top:bottom, left:right].reshape(len(planes), -1)
+        parts.append(part if mask is None else part.compress(mask[top:bottom, left:right].ravel(), axis=1))
+    values = np.hstack(parts)
+    return values if values.size else values_within(planes, [(0, 0, *planes.shape[1:])], mask)
+
+
+def _without_edge(mask: Array, former_size: tuple[int, int]) -> Array:
+    """Less the pixels into which resizing from `former_size` has mixed the outside."""
+    if mask.shape == tuple(former_size):
+        return mask
+    enlargement = max(mask.shape[0] / former_size[0], mask.shape[1] / former_size[1], 1)
+    core = _shrunk(mask, math.ceil(_RESIZING_REACH * enlargement))
+    return core if core.sum() >= _LEAST_PIXELS else mask  # a thin region has no pixels but those at its edge
 
 
 def _shrunk(mask: Array, margin: int) -> Array:

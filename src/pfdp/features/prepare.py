@@ -7,10 +7,11 @@ from functools import cached_property
 
 from pfdp import arguments
 from pfdp.features.finder.finder import Finder
+from pfdp.features.masking import zoomed_to_mask
 from pfdp.features.segmentation.cut_outs import laid_on_black
 from pfdp.io.images.depth import checked_depth
 from pfdp.io.images.photo import Photo, Sighting
-from pfdp.io.images.reading import Source, read_as
+from pfdp.io.images.reading import Masked, Source, read_as
 from pfdp.io.images.render import RESAMPLERS, Rendering, Resampler
 
 
@@ -22,6 +23,8 @@ class Preparation:
     gray: bool = False
     #: Whether a conjunctiva on a plain ground gets a mask, and a black ground.
     takes_cut_outs: bool = False
+    #: Whether a masked photo is cut down to its region at full size, so that a small one keeps its detail.
+    zooms_to_mask: bool = False
     resampler: Resampler = "pfdp"
     #: As in `read_image`.
     depth: int | None = None
@@ -35,6 +38,8 @@ class Preparation:
     def __call__(self, source: Source) -> Photo:
         """Raises `ImageError`. A photo in which the finder sees nothing comes whole, and says so."""
         photo = self.read(source)
+        if self.zooms_to_mask:
+            photo = zoomed_to_mask(photo, self.size)
         if self.takes_cut_outs:
             photo = laid_on_black(photo)
         if self.finder and photo.sighting is Sighting.NOT_SOUGHT:
@@ -42,7 +47,9 @@ class Preparation:
         return photo
 
     def read(self, source: Source) -> Photo:
-        """As much of the step as needs the file: all of it, unless a search is still to come."""
+        """As much of the step as needs the file: all of it, unless a search or a zoom is still to come."""
+        if self.zooms_to_mask and isinstance(source, Masked):
+            return read_as(source, Rendering(depth=self.depth))
         searched = isinstance(source, Photo) and source.sighting is not Sighting.NOT_SOUGHT
         return read_as(source, self._for_search if self.finder and not searched else self._at_size)
 

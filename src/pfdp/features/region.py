@@ -7,13 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
-import numpy as np
-
 from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.errors import Unusable
 from pfdp.features.base import Features, Joined
-from pfdp.features.masking import is_masked, painted_outside, usable_mask
+from pfdp.features.masking import box_around, is_masked, painted_outside, usable_mask
 from pfdp.features.segmentation.sites import SITES
 from pfdp.features.segmentation.steps import SIDE, opencv
 from pfdp.io.images import masks
@@ -37,6 +35,7 @@ class InRegion(Features):
     steps: tuple[Features, ...]
     site: str | None = None
     masks: MaskRule = "allowed"
+    zooms_to_mask: bool = False
 
     def __post_init__(self) -> None:
         if any(isinstance(step, InRegion) for step in self.steps):
@@ -72,13 +71,12 @@ class InRegion(Features):
         mask = usable_mask(self._outlined(photo))
         if mask is None:
             return photo
-        rows, columns = np.flatnonzero(mask.any(axis=1)).tolist(), np.flatnonzero(mask.any(axis=0)).tolist()
-        top, left, bottom, right = rows[0], columns[0], rows[-1] + 1, columns[-1] + 1
+        top, left, bottom, right = box = box_around(mask)
         inside = mask[top:bottom, left:right]
         pixels = painted_outside(photo.pixels[top:bottom, left:right], inside)
         size = (mask.shape[0], mask.shape[1])
         stretched = masks.resized(inside, size, "pfdp")
-        return Photo(resize(pixels, size, workers=1), size, stretched, box=(top, left, bottom, right))
+        return Photo(resize(pixels, size, workers=1), size, stretched, box=box)
 
     def _outlined(self, photo: Photo) -> Photo:
         if photo.mask is not None or self.site is None:

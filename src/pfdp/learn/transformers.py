@@ -1,119 +1,46 @@
-"""pfdp's kernels as scikit-learn transformers, on lists of images: paths, bytes or arrays."""
+"""pfdp's kernels as scikit-learn transformers, from lists of images to rows of named values."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from enum import Enum, auto
-from typing import Literal, NamedTuple, Self
+from functools import partial
+from typing import Literal
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn import get_config
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
 
 from pfdp import arguments
 from pfdp.array_types import Array, Pair
 from pfdp.features.base import Features
 from pfdp.features.counts import MatchCounts, Probe
+from pfdp.features.frame_colours import FrameColours
+from pfdp.features.masking import painted_outside, usable_mask
 from pfdp.features.segmentation.regions import ZoneColours
 from pfdp.features.segmentation.sites import SiteName
-from pfdp.features.texture import KazeCells, KazeStrongest, LbpCells, grey
+from pfdp.features.texture import KazeCells, KazeStrongest, LbpCells
+from pfdp.io.images import masks
 from pfdp.io.images.photo import Photo
-from pfdp.io.images.reading import Source, read_photo
-from pfdp.kernels.batch import Batch
-from pfdp.kernels.diffusion import diffuse
-from pfdp.kernels.filters import frangi, gaussian
+from pfdp.io.images.reading import Source
+from pfdp.kernels.contrast import local_contrast
 from pfdp.kernels.lbp import CodeMethod
+from pfdp.kernels.match import count_matches
 from pfdp.kernels.templates import Templates
-from pfdp.learn.inputs import image_list
-from pfdp.runtime import pool
+from pfdp.learn.transformer_base import Pixels, Stateless
 
 
-class _Pixels(Enum):
-    """What a step takes. Floats run from 0 to 255, as `FilterTransformer` gives them."""
-
-    #: Grey or RGB, and uint8 or float, as the image comes.
-    ANY = auto()
-    #: RGB, and uint8 or float as the image comes.
-    RGB = auto()
-    UINT8_RGB = auto()
-    UINT8_GREY = auto()
-
-
-def _read(image: Source | Array, size: tuple[int, int], wanted: _Pixels) -> Photo:
-    if isinstance(image, np.ndarray) and image.dtype.kind == "f":
-        if wanted in (_Pixels.ANY, _Pixels.RGB):
-            return _read_floats(image, size, wanted)
-        image = np.rint(image.clip(0, 255)).astype(np.uint8)
-    stays_grey = wanted is _Pixels.ANY and isinstance(image, np.ndarray) and image.ndim == 2
-    return read_photo(image, size, gray=stays_grey or wanted is _Pixels.UINT8_GREY)
-
-
-def _read_floats(image: Array, size: tuple[int, int], wanted: _Pixels) -> Photo:
-    [(shape, _)] = Batch([image]).kinds  # it refuses an array that is no image
-    height, width = size
-    pixels: Array = cv2.resize(image.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA)
-    if pixels.ndim == 3 and pixels.shape[2] in (3, 4):
-        pixels = pixels[..., :3]
-    elif wanted is _Pixels.RGB:
-        pixels = np.dstack([grey(pixels)] * 3)
-    else:
-        pixels = grey(pixels)
-    return Photo(pixels, (shape[0], shape[1]))
-
-
-@dataclass(eq=False, repr=False)
-class _Stateless(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """A transformer that learns nothing. Each subclass has the fields `size` and `workers`."""
-
-    def fit(self, X: Iterable[Source | Array], y: ArrayLike | None = None) -> Self:
-        """Do nothing: there is nothing to learn, and `transform` works without it.
-
-        Parameters
-        ----------
-        X : iterable of images
-            Not read.
-        y : array_like, optional
-            Not read.
-
-        Returns
-        -------
-        self
-            The transformer.
-
-        Examples
-        --------
-        >>> from pfdp.learn import LbpTransformer
-        >>> LbpTransformer(grid=2).fit([])
-        LbpTransformer(grid=2)
-        """
-        return self
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        return tags
-
-    def _map(
-        self, function: Callable[[Photo], Array], images: Iterable[Source | Array], wanted: _Pixels
-    ) -> list[Array]:
-        size = arguments.pair(self.size, "size")
-        threads = pool.thread_count(self.workers)
-        return list(pool.stream(lambda image: function(_read(image, size, wanted)), image_list(images), threads))
-
-
-class _Measuring(_Stateless):
+class _Measuring(Stateless):
     """A transformer from images to rows of named values."""
 
     def _step(self) -> Features:
         raise NotImplementedError
 
-    def _pixels(self, step: Features) -> _Pixels:
+    def _pixels(self, step: Features) -> Pixels:
         """By default, what a model gives the step."""
-        return _Pixels.UINT8_GREY if step.gray else _Pixels.UINT8_RGB
+        return Pixels.UINT8_GREY if step.gray else Pixels.UINT8_RGB
+
+    def _measure(self, step: Features, photo: Photo) -> Array:
+        return step(photo)
 
     def transform(self, X: Iterable[Source | Array]) -> Array:
         """Resize each image to `size`, and measure it.
@@ -122,7 +49,7 @@ class _Measuring(_Stateless):
         ----------
         X : iterable of images
             Paths, bytes, binary files or arrays, or a table with one column of them. An array is grey or RGB,
-            and uint8 or float from 0 to 255.
+            and uint8 or float from 0 to 255. Of a `pfdp.Masked` image, only what lies inside the mask is measured.
 
         Returns
         -------
@@ -136,7 +63,7 @@ class _Measuring(_Stateless):
         ImageError
             If an image cannot be read.
         Unusable
-            If a `ColourTransformer` does not find its site.
+            If a mask is empty or inverted, or a `ColourTransformer` does not find its site.
 
         Examples
         --------
@@ -146,7 +73,7 @@ class _Measuring(_Stateless):
         (2, 10)
         """
         step = self._step()
-        rows = self._map(step, X, self._pixels(step))
+        rows = self._map(partial(self._measure, step), X, self._pixels(step))
         return np.reshape(rows, (len(rows), len(step.names)))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
@@ -223,8 +150,8 @@ class KazeTransformer(_Measuring):
             return KazeStrongest(count=self.strongest)
         return KazeCells(grid=self.grid, pooled=self.pooled, point_size=self.point_size)
 
-    def _pixels(self, step: Features) -> _Pixels:
-        return _Pixels.ANY
+    def _pixels(self, step: Features) -> Pixels:
+        return Pixels.ANY
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -286,8 +213,8 @@ class LbpTransformer(_Measuring):
             root=self.root,
         )
 
-    def _pixels(self, step: Features) -> _Pixels:
-        return _Pixels.RGB if self.colour else _Pixels.ANY
+    def _pixels(self, step: Features) -> Pixels:
+        return Pixels.RGB if self.colour else Pixels.ANY
 
 
 @dataclass(eq=False, repr=False)
@@ -344,6 +271,16 @@ class MatchTransformer(_Measuring):
         ]
         return MatchCounts(probes, size, list(self.templates.circular.items()), self.space)
 
+    def _measure(self, step: Features, photo: Photo) -> Array:
+        mask = usable_mask(photo)
+        if mask is None:
+            return step(photo)
+        pixels = photo.pixels
+        if self.space == "local-contrast":
+            pixels = local_contrast(painted_outside(pixels, mask), workers=1)
+            mask = masks.resized(mask, (pixels.shape[0], pixels.shape[1]), "pfdp")
+        return count_matches(pixels, self.templates, window=self.window, roi=self.roi, mask=mask, workers=1)
+
     def _whole_image(self, height: int, width: int) -> Sequence[int]:
         if self.space == "local-contrast":
             return (0, 0, height // 2, width // 2)
@@ -352,17 +289,18 @@ class MatchTransformer(_Measuring):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class ColourTransformer(_Measuring):
-    """The lightness, redness, yellowness, hue and chroma of a tongue or an eye, which is found first.
+    """Lightness, redness, yellowness, hue and chroma: of a tongue or an eye, which is found first, or of any image.
 
     Colours are in CIE Lab and are absolute, so keep to one camera and light.
 
     Parameters
     ----------
-    site : {"tongue", "eye"}, default "tongue"
+    site : {"tongue", "eye", None}, default "tongue"
         A tongue gives 125 values: five percentiles of each plane in the whole, the root, the middle, the tip and
-        the sides. An eye gives 5: the medians of its conjunctiva.
+        the sides. An eye gives 5: the medians of its conjunctiva. None seeks nothing, and gives 200: five
+        percentiles of each plane in eight zones of the frame.
     size : int or (int, int), default 125
-        The height and width at which each image is read. It is measured at 125x125 in any case.
+        The height and width at which each image is read. A tongue or an eye is measured at 125x125 in any case.
     workers : int, optional
         The most threads to use. By default, all usable cores.
 
@@ -383,143 +321,9 @@ class ColourTransformer(_Measuring):
     57
     """
 
-    site: SiteName = "tongue"
+    site: SiteName | None = "tongue"
     size: Pair = 125
     workers: int | None = None
 
     def _step(self) -> Features:
-        return ZoneColours(self.site)
-
-
-class _Filter(NamedTuple):
-    #: From pixels and a scale to floats from 0 to 255.
-    apply: Callable[[Array, float], Array]
-    pixels: _Pixels
-
-
-def _blurred(pixels: Array, sigma: float) -> Array:
-    return np.asarray(gaussian(pixels, sigma, workers=1))
-
-
-def _diffused(pixels: Array, sigma: float) -> Array:
-    time = sigma**2 / 2  # in which linear diffusion blurs by sigma
-    return np.asarray(diffuse(grey(pixels), time, workers=1))
-
-
-def _vesselness(pixels: Array, sigma: float) -> Array:
-    return np.asarray(255 * frangi(grey(pixels), sigma, workers=1))
-
-
-_FILTERS = {
-    "gaussian": _Filter(_blurred, _Pixels.RGB),
-    "diffuse": _Filter(_diffused, _Pixels.ANY),
-    "frangi": _Filter(_vesselness, _Pixels.ANY),
-}
-
-
-@dataclass(eq=False, repr=False)
-class FilterTransformer(_Stateless):
-    """Images to filtered images, as a step before another of pfdp's transformers.
-
-    Parameters
-    ----------
-    kind : {"gaussian", "diffuse", "frangi"}, default "gaussian"
-        A blur of the RGB image; or, of the grey image, a blur that keeps edges or a map of ridges.
-    sigma : float, default 1
-        The filter's scale in pixels. Diffusion runs for a time of ``sigma**2 / 2``.
-    size : int or (int, int), default 224
-        The height and width to which each image is first stretched, or one number for a square.
-    workers : int, optional
-        The most threads to use. By default, all usable cores.
-
-    See Also
-    --------
-    pfdp.gaussian, pfdp.diffuse, pfdp.frangi
-
-    Examples
-    --------
-    >>> from sklearn.pipeline import make_pipeline
-    >>> from pfdp.cli.synthetic import draw_throat
-    >>> from pfdp.learn import FilterTransformer, LbpTransformer
-    >>> pipeline = make_pipeline(FilterTransformer("diffuse", sigma=2), LbpTransformer())
-    >>> pipeline.fit_transform([draw_throat(True, 0)]).shape
-    (1, 10)
-    """
-
-    kind: Literal["gaussian", "diffuse", "frangi"] = "gaussian"
-    _: KW_ONLY
-    sigma: float = 1
-    size: Pair = 224
-    workers: int | None = None
-
-    def transform(self, X: Iterable[Source | Array]) -> list[NDArray[np.float32]]:
-        """Resize each image to `size`, and filter it.
-
-        Parameters
-        ----------
-        X : iterable of images
-            Paths, bytes, binary files or arrays, or a table with one column of them. An array is grey or RGB,
-            and uint8 or float from 0 to 255.
-
-        Returns
-        -------
-        list of numpy.ndarray
-            float32 from 0 to 255: (H, W, 3) for ``"gaussian"``, and otherwise (H, W). Where ``set_output`` asks for
-            a table, they are the cells of its one column, ``"image"``.
-
-        Raises
-        ------
-        ValueError
-            If `X` is a single image, or a parameter of the transformer is out of range.
-        ImageError
-            If an image cannot be read.
-
-        Examples
-        --------
-        >>> from pfdp.cli.synthetic import draw_throat
-        >>> from pfdp.learn import FilterTransformer
-        >>> [ridges] = FilterTransformer("frangi", size=64).transform([draw_throat(True, 0)])
-        >>> ridges.shape, ridges.dtype.name
-        ((64, 64), 'float32')
-        """
-        arguments.choice(self.kind, "kind", list(_FILTERS))
-        chosen = _FILTERS[self.kind]
-        images = self._map(lambda photo: chosen.apply(photo.pixels, self.sigma), X, chosen.pixels)
-        if self._gives_table():
-            return _as_column(images)  # type: ignore[return-value]  # scikit-learn turns it into the table
-        return images
-
-    def _gives_table(self) -> bool:
-        """scikit-learn has no public way to ask. What `set_output` stored comes before the global setting."""
-        stored = getattr(self, "_sklearn_output_config", {})
-        container: str = stored.get("transform", get_config()["transform_output"])
-        return container != "default"
-
-    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
-        """Name the one column that `transform` gives as a table.
-
-        Parameters
-        ----------
-        input_features : array_like, optional
-            Not read.
-
-        Returns
-        -------
-        numpy.ndarray
-            The string ``"image"``.
-
-        Examples
-        --------
-        >>> from pfdp.learn import FilterTransformer
-        >>> FilterTransformer().get_feature_names_out().tolist()
-        ['image']
-        """
-        return np.array(["image"], object)
-
-
-def _as_column(images: Sequence[Array]) -> NDArray[np.object_]:
-    """(N, 1) cells. They are filled one by one, since NumPy would stack a list of arrays."""
-    column = np.empty((len(images), 1), object)
-    for row, image in enumerate(images):
-        column[row, 0] = image
-    return column
+        return FrameColours() if self.site is None else ZoneColours(self.site)

@@ -6,10 +6,11 @@ from typing import ClassVar
 
 from pfdp import arguments
 from pfdp.features.base import Features
-from pfdp.features.cells import ColourCells, RidgeCells
 from pfdp.features.checks import Checks
+from pfdp.features.frame_colours import FrameColours
 from pfdp.features.prepare import Preparation
 from pfdp.features.region import InRegion
+from pfdp.features.ridges import RidgeCells
 from pfdp.features.texture import KazeCells, LbpCells
 from pfdp.learn.blending import blend
 from pfdp.learn.image_recipe import ImageRecipe
@@ -22,7 +23,7 @@ from pfdp.recipes.custom.ranges import SIZE, learn_ranges
 
 #: Every family but the ranges, which are learned.
 _STEPS: dict[str, Features] = {
-    "colour": ColourCells(),
+    "colour": FrameColours(),
     "kaze": KazeCells(),
     "lbp": LbpCells(radii=(1, 2, 4)),
     "frangi": RidgeCells(),
@@ -84,7 +85,7 @@ class CustomClassifier(ImageRecipe):
         if self.features is None:
             return list(FAMILIES)
         given = self.features.split(",") if isinstance(self.features, str) else self.features
-        names = [str(name).strip().lower() for name in given]
+        names = [str(name).strip().lower().replace("color", "colour") for name in given]
         if not names:
             raise ValueError(f"features must name at least one of {', '.join(FAMILIES)}")
         for name in names:
@@ -92,7 +93,7 @@ class CustomClassifier(ImageRecipe):
         return [name for name in FAMILIES if name in names]
 
     def _preparation(self) -> Preparation:
-        return Preparation(size=SIZE)
+        return Preparation(size=SIZE, zooms_to_mask=True)
 
     def _checks(self) -> Checks:
         return Checks("the subject", _LEAST_SIDE, _LIMITS)
@@ -110,5 +111,5 @@ class CustomClassifier(ImageRecipe):
             else:
                 families[name] = ridge_scorer(training, InRegion((steps[name],)))
         blended = blend(training, families, required=() if self.features is None else families)
-        features = InRegion(tuple(steps[name] for name in blended.names), masks=masks)
+        features = InRegion(tuple(steps[name] for name in blended.names), masks=masks, zooms_to_mask=True)
         return blended.model(training, self.sensitivity, features)

@@ -5,8 +5,9 @@ from itertools import product
 
 import numpy as np
 
-from pfdp.array_types import Array, Box
+from pfdp.array_types import Array
 from pfdp.features.counts import MatchCounts, Probe
+from pfdp.features.frame_zones import frame_zones
 from pfdp.features.log_counts import LogCounts
 from pfdp.features.region import InRegion
 from pfdp.learn.folds import balance
@@ -18,18 +19,8 @@ from pfdp.recipes.throat.templates import MAX_TEMPLATES
 from pfdp.recipes.throat.weighing import Score, fit_score
 
 SIZE = (224, 224)
-#: On the 112x112 grid of local contrast. They are finest near the middle, where people put their subject, and each is
-#: its own mirror image, which halves what there is to learn.
-_ZONES: dict[str, list[Box]] = {
-    "everywhere": [(0, 0, 112, 112)],
-    "in the centre": [(21, 21, 91, 91)],
-    "at the top": [(0, 14, 35, 98)],
-    "at the bottom": [(77, 14, 112, 98)],
-    "along the midline": [(28, 42, 84, 70)],
-    "at the sides": [(28, 14, 84, 42), (28, 70, 84, 98)],
-    "at the upper sides": [(28, 14, 56, 42), (28, 70, 56, 98)],
-    "at the lower sides": [(56, 14, 84, 42), (56, 70, 84, 98)],
-}
+#: Local contrast has half the height and width.
+_ZONES = frame_zones(SIZE[0] // 2, SIZE[1] // 2)
 #: Half as many as for a throat, since the search runs for every class.
 _RANGES = 200
 #: A search's time grows with the square of its photos, so a larger set gives it a random sample.

@@ -8,11 +8,11 @@ import numpy as np
 
 from pfdp.errors import require
 from pfdp.features.base import Features, Joined
-from pfdp.features.cells import RidgeCells
 from pfdp.features.checks import CLOSE_UP, Checks
 from pfdp.features.embedding import Embedding
 from pfdp.features.prepare import Preparation
 from pfdp.features.region import InRegion
+from pfdp.features.ridges import RidgeCells
 from pfdp.features.segmentation.regions import ZoneColours
 from pfdp.features.texture import KazeCells, LbpCells
 from pfdp.learn.blending import blend
