@@ -75,3 +75,19 @@ def test_an_option_for_a_table_is_never_passed_over(tmp_path, option):
     touch(tmp_path, "ill/a.jpg", "normal/b.jpg")
     with pytest.raises(ValueError, match=f"--{option}.*table"):
         pfdp.read_labelled(tmp_path, **{option: "something"})
+
+
+def test_a_table_with_a_column_for_each_class_outranks_batches(tmp_path):
+    touch(tmp_path, "part1/a.jpg", "part1/b.jpg", "part2/c.jpg")
+    table(tmp_path, "image,MEL,NV,patient", "a,1,0,7", "b,0,1,7", "c,1,0,8", name="labels.csv")
+    data = pfdp.read_labelled(tmp_path)
+    assert (data.labels, data.groups) == (["MEL", "NV", "MEL"], ["7", "7", "8"])
+
+
+def test_a_table_agrees_with_its_folders_however_it_spells_them(tmp_path):
+    touch(tmp_path, "0/a.jpg", "0/b.jpg", "1/c.jpg")
+    table(tmp_path, "path,label", "0/a.jpg,0.0", "0/b.jpg,0", "1/c.jpg,1.", name="labels.csv")
+    assert pfdp.read_labelled(tmp_path).labels == ["0", "0", "1"]
+    table(tmp_path, "path,label", "0/a.jpg,1.0", "1/c.jpg,0.0", name="labels.csv")
+    with pytest.raises(pfdp.TableError, match="unlike its folder"):
+        pfdp.read_labelled(tmp_path)

@@ -62,6 +62,18 @@ def test_a_column_that_calls_itself_an_identifier_needs_few_rows(tmp_path, name)
     assert groups_in(written(tmp_path, name, "123456", "000011")) is None
 
 
+@pytest.mark.parametrize("kind", ["serial", "code", "name"])
+def test_patients_whose_two_eyes_differ(tmp_path, kind):
+    values = [IDENTIFIERS[kind](row // 2) for row in range(40)]
+    with pytest.raises(pfdp.TableError, match="--group"):
+        groups_in(written(tmp_path, "Akte", values, [0, 1] * 20))
+
+
+def test_categories_in_a_table_that_is_sorted_by_class(tmp_path):
+    wards = [f"W{row % 20}" for row in range(200)]
+    assert groups_in(written(tmp_path, "ward", wards, [0] * 100 + [1] * 100)) is None
+
+
 def test_the_classes_by_number_are_no_patients(tmp_path):
     assert groups_in(written(tmp_path, "class_id", "112233", "aabbcc")) is None
 

@@ -89,8 +89,16 @@ def test_splits_under_unknown_names_are_told_by_the_negative_class(tmp_path):
 
 def test_one_class_with_its_patients(tmp_path):
     touch(tmp_path, "covid/p1/a.jpg", "covid/p1/b.jpg", "covid/p2/a.jpg")
-    data = pfdp.read_labelled(tmp_path)
+    with pytest.raises(ValueError, match=r"could be \(covid\) or \(p1, p2\)"):
+        pfdp.read_labelled(tmp_path)
+    data = pfdp.read_labelled(tmp_path, "folder1")
     assert (data.labels, data.groups) == (["covid"] * 3, ["p1", "p1", "p2"])
+
+
+def test_the_day_in_a_cameras_names_is_no_patient(tmp_path):
+    days = range(10, 22)
+    touch(tmp_path, *(f"{('ill', 'normal')[day % 2]}/IMG_202403{day}_{shot}.jpg" for day in days for shot in range(3)))
+    assert pfdp.read_labelled(tmp_path).groups is None
 
 
 def test_file_names_give_the_patients_when_asked(tmp_path):

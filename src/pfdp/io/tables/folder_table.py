@@ -3,16 +3,19 @@
 import glob
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pfdp.errors import TableError
+from pfdp.io.tables.class_columns import labels_from_columns
 from pfdp.io.tables.groups import Grouping
-from pfdp.io.tables.image_table import patients_and_sites, read_image_table
+from pfdp.io.tables.image_table import class_columns_of, patients_and_sites, read_image_table
+from pfdp.io.tables.labels import compared
 from pfdp.io.tables.layout import Layout
 from pfdp.io.tables.listed import listed_files, listed_masks, mask_column, path_column
 from pfdp.io.tables.options import DataOptions
 from pfdp.io.tables.splits import Folders, part_named, split_column
-from pfdp.io.tables.table import LABEL, TABLE_OF_FOLDER, key
+from pfdp.io.tables.table import LABEL, TABLE_OF_FOLDER, Table
 
 _WHY_READ = "(this table is read for its groups; mend it or move it away)"
 
@@ -38,6 +41,7 @@ class FolderTable:
         except TableError as error:
             raise TableError(f"{error} {_WHY_READ}") from None
         self._options = options
+        self._labels = [compared(label) for label in _labels_if_any(table, options)]
         self._rows = {os.path.abspath(path): row for row, path in enumerate(self._paths) if path}
 
     @property
@@ -46,7 +50,7 @@ class FolderTable:
 
     @property
     def gives_classes(self) -> bool:
-        return len({key(label) for label in self.table.columns.get(LABEL, []) if label}) > 1
+        return len(set(self._labels) - {""}) > 1
 
     def without_masks(self, paths: Sequence[str]) -> list[str]:
         """A folder that holds masks, and no image that the table lists, goes whole."""
@@ -72,7 +76,7 @@ class FolderTable:
 
     def require_agreement(self, paths: Sequence[str], folders: Sequence[str]) -> None:
         """The table may have its own name for a class, but only one, and not that of another folder."""
-        classes = {key(folder) for folder in folders}
+        classes = set(map(compared, set(folders)))
         name_in_table: dict[str, str] = {}
         for (filed, listed), path in self._folders_with_labels(paths, folders).items():
             is_second_name = name_in_table.setdefault(filed, listed) != listed
@@ -112,10 +116,17 @@ class FolderTable:
 
     def _folders_with_labels(self, paths: Sequence[str], folders: Sequence[str]) -> dict[tuple[str, str], str]:
         """Each folder with each label that the table gives to an image in it, and the first such image."""
-        labels = self.table.columns.get(LABEL)
         pairs: dict[tuple[str, str], str] = {}
         for path, folder in zip(paths, folders, strict=True):
             row = self._rows.get(os.path.abspath(path))
-            if labels and row is not None and labels[row]:
-                pairs.setdefault((key(folder), key(labels[row])), path)
+            if row is not None and self._labels[row]:
+                pairs.setdefault((compared(folder), self._labels[row]), path)
         return pairs
+
+
+def _labels_if_any(table: Table, options: DataOptions) -> list[str]:
+    """Blanks where it has none, or none that are clear: the folders then give the classes."""
+    with suppress(TableError):
+        if columns := class_columns_of(table, options):
+            return labels_from_columns(table, columns)
+    return table.columns.get(LABEL) or [""] * len(table)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
 
 from pfdp.io.images.folders import natural_order
@@ -16,6 +16,8 @@ MANY_WORDS = 10
 MANY_CODES = 5
 #: In a table too small for that, an identifier's values have up to this many rows each.
 FEW_ROWS_EACH = 3
+#: Few categories have as few rows each as this, on average.
+_USUAL_ROWS_EACH = 6
 #: A value that fills more of a column is a category or a default. No patient is so much of a study.
 _MOST_ROWS_OF_ONE_VALUE = 0.4
 #: The share of repeats that must follow their like at once, for rows to be listed patient by patient.
@@ -64,10 +66,14 @@ def is_repeating_identifier(cells: Sequence[str], labels: Sequence[str | None] |
 
     if len(values) <= len(cells) / 2 or max(counts.values()) > _MOST_ROWS_OF_ONE_VALUE * len(values):
         return False
-    if given_labels and (mirrors(values, given_labels) or not _labels_go_together(values, given_labels)):
+    if given_labels and mirrors(values, given_labels):
         return False
     quantities = sum(bool(_QUANTITY.fullmatch(value)) and not _DOTTED_CODE.fullmatch(value) for value in counts)
     if quantities > len(counts) * _MOST_QUANTITIES:
+        return False
+    if _are_plainly_patients(values, counts):
+        return True
+    if given_labels and not _labels_go_together(values, given_labels):
         return False
     are_many = len(counts) >= MANY_CODES and _grow_with_the_table(counts)
     if are_many and (_come_in_runs(values, counts) or (given_labels and _neighbours_differ(values, given_labels))):
@@ -81,10 +87,25 @@ def has_many_values(values: Sequence[str]) -> bool:
     return distinct >= MANY_CODES or distinct >= max(len(values) / FEW_ROWS_EACH, 2)
 
 
+def are_codes(names: Iterable[str]) -> bool:
+    return all(any(character.isdigit() for character in name) for name in names)
+
+
 def mirrors(values: Sequence[str], labels: Sequence[str | None]) -> bool:
     """Whether the values are the classes under other names. Two or three rows may be so by accident."""
     pairs = set(zip(values, labels, strict=True))
     return len(values) > FEW_ROWS_EACH and len(pairs) == len(set(values)) == len(set(labels))
+
+
+def _are_plainly_patients(values: Sequence[str], counts: Counter[str]) -> bool:
+    """Many codes, names or serial numbers with few rows each. Their labels may then differ, as two eyes' do."""
+    if len(counts) < max(MANY_WORDS, len(values) / _USUAL_ROWS_EACH):
+        return False
+    if all(_WHOLE_NUMBER.fullmatch(value) for value in counts):
+        return _come_in_runs(values, counts) and _are_serial_numbers([int(value) for value in values])
+    if any(_QUANTITY_OR_CODE.fullmatch(value) for value in counts):
+        return False
+    return are_codes(counts) or _come_in_runs(values, counts)
 
 
 def _has_values_of_an_identifier(values: Sequence[str], counts: Counter[str]) -> bool:
@@ -98,8 +119,7 @@ def _has_values_of_an_identifier(values: Sequence[str], counts: Counter[str]) ->
 
     if sum(bool(_QUANTITY_OR_CODE.fullmatch(value)) for value in counts) > len(counts) / 2:
         return len(counts) >= MANY_WORDS and _come_in_runs(values, counts)
-    are_codes = all(any(character.isdigit() for character in value) for value in counts)
-    if not (has_many_values(values) if are_codes else len(counts) >= MANY_WORDS):
+    if not (has_many_values(values) if are_codes(counts) else len(counts) >= MANY_WORDS):
         return False
     return _grow_with_the_table(counts) or _come_in_runs(values, counts)
 
@@ -130,18 +150,16 @@ def _labels_go_together(values: Sequence[str], labels: Sequence[str | None]) -> 
 
     If they do not, a model gains nothing by knowing such a row again. Blank labels agree with any.
     """
-    last_label: dict[str, str] = {}
-    agreements = []
-    for value, label in zip(values, labels, strict=True):
-        if label:
-            if value in last_label:
-                agreements.append(last_label[value] == label)
-            last_label[value] = label
-    if not agreements:
+    labelled = [(value, label) for value, label in zip(values, labels, strict=True) if label]
+    sharing_a_value = _pairs_alike(value for value, _ in labelled)
+    if not sharing_a_value:
         return True
-    sizes = Counter(label for label in labels if label)
-    by_chance = sum((size / sizes.total()) ** 2 for size in sizes.values())
-    return sum(agreements) / len(agreements) >= (1 + by_chance) / 2
+    by_chance = _pairs_alike(label for _, label in labelled) / math.comb(len(labelled), 2)
+    return _pairs_alike(labelled) / sharing_a_value >= (1 + by_chance) / 2
+
+
+def _pairs_alike(things: Iterable[Hashable]) -> int:
+    return sum(math.comb(count, 2) for count in Counter(things).values())
 
 
 def _come_in_runs(values: Sequence[str], counts: Counter[str]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from pfdp.io.tables.class_columns import found_columns, named_columns
-from pfdp.io.tables.groups import Grouping, grouping_in_words, groups_in, sites_in
+from pfdp.io.tables.groups import Grouping, grouping_in_words, groups_in, named_group_column, sites_in
 from pfdp.io.tables.labels import labels_in
 from pfdp.io.tables.layout import Layout
 from pfdp.io.tables.levels import names_paths
@@ -24,16 +24,14 @@ class PatientsAndSites:
 
 
 def read_image_table(path: str | os.PathLike[str], label: str, options: DataOptions) -> Table:
-    named = [options.get("path"), options.get("group"), options.get("site")]
-    wanted = [PATH, GROUP, label, *label.split(","), *filter(None, named)]
+    wanted = [PATH, GROUP, label, *label.split(","), *_named_by(options)]
     return read_table(path, wanted, options.get("encoding"), any_header=True)
 
 
 def table_layout(table: Table, label: str, options: DataOptions) -> Layout:
     """Each image once, in the order of the rows."""
     notes = []
-    named = [options.get("path"), options.get("group"), options.get("site")]
-    if key(label) == LABEL and LABEL not in table.columns and (marked := found_columns(table, named)):
+    if key(label) == LABEL and (marked := class_columns_of(table, options)):
         label = ",".join(marked)
         notes.append(f"the columns {', '.join(marked)} are taken for the classes")
     all_labels = labels_in(table, label, options.get("relabel"))
@@ -72,6 +70,13 @@ def table_layout(table: Table, label: str, options: DataOptions) -> Layout:
     return layout
 
 
+def class_columns_of(table: Table, options: DataOptions) -> list[str]:
+    """Those that stand one for each class, in a table without the column `label`."""
+    if LABEL in table.columns:
+        return []
+    return found_columns(table, [*_named_by(options), named_group_column(table), split_column(table)])
+
+
 def patients_and_sites(table: Table, taken: Collection[str | None], options: DataOptions) -> PatientsAndSites:
     """The columns that are `taken` have another use. An option that names a level of folders is left to the paths."""
     group, site = options.get("group"), options.get("site")
@@ -90,6 +95,10 @@ def patients_and_sites(table: Table, taken: Collection[str | None], options: Dat
 def relabelling_in_words(labels: Sequence[str | None]) -> list[str]:
     left_out = labels.count(None)
     return [f"--relabel leaves out {left_out} of the {len(labels)} images"] if left_out else []
+
+
+def _named_by(options: DataOptions) -> list[str]:
+    return [name for name in (options.get("path"), options.get("group"), options.get("site")) if name]
 
 
 def _first_row_of_each_image(

@@ -34,14 +34,14 @@ def labels_in(table: Table, column: str, relabel: Mapping[str, str | None] | Non
         texts = table.column(column)
     labels = relabelled([_plain(text) for text in texts], relabel)
 
-    chosen = {_compared(new) for new in (relabel or {}).values() if new is not None}
+    chosen = {compared(new) for new in (relabel or {}).values() if new is not None}
     first_rows: dict[str, int] = {}
     for row, label in enumerate(labels):
         if label is not None:
             first_rows.setdefault(label, row)
     classes = {key(label) for label in first_rows}
     for label, row in first_rows.items():
-        if _compared(label) not in chosen and (fault := _fault_of(label, classes)):
+        if compared(label) not in chosen and (fault := _fault_of(label, classes)):
             raise table.error(row, f"its {column} {fault}")
     return labels
 
@@ -50,8 +50,8 @@ def relabelled(labels: Sequence[str], relabel: Mapping[str, str | None] | None) 
     """With one spelling for each class. None for a case to leave out."""
     if relabel is not None and not isinstance(relabel, Mapping):
         raise TypeError(f"relabel must map old labels to new ones, as in {{'flu': 'ill'}}, not {relabel!r}")
-    new_by_old = {_compared(old): None if new is None else _plain(str(new)) for old, new in (relabel or {}).items()}
-    present = {label: _compared(label) for label in set(labels)}
+    new_by_old = {compared(old): None if new is None else _plain(str(new)) for old, new in (relabel or {}).items()}
+    present = {label: compared(label) for label in set(labels)}
     if unknown := new_by_old.keys() - {*present.values(), _EVERY_OTHER}:  # a mistyped one would stay as it is
         raise ValueError(f"--relabel names {min(unknown)!r}, but no case has that label")
 
@@ -74,8 +74,8 @@ def _plain(text: str) -> str:
     return _WHOLE_NUMBER_AS_FLOAT.sub(r"\1", text.removesuffix(".") or text)
 
 
-def _compared(label: object) -> str:
-    """The order of several findings makes no difference."""
+def compared(label: object) -> str:
+    """A label as it is compared: 1.0 is 1, and the order of several findings makes no difference."""
     findings = [key(finding) for finding in _plain(str(label)).split(FINDINGS_JOINED_BY)]
     return FINDINGS_JOINED_BY.join(sorted(findings))
 

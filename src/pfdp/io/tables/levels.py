@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pfdp.io.tables.cells import spelled_alike
 from pfdp.io.tables.groups import NO_GROUPS, Grouping
-from pfdp.io.tables.identifiers import FEW_ROWS_EACH, MANY_CODES, MANY_WORDS, is_repeating_identifier
+from pfdp.io.tables.identifiers import FEW_ROWS_EACH, MANY_CODES, MANY_WORDS, are_codes, is_repeating_identifier
 from pfdp.io.tables.labels import NEGATIVE
 from pfdp.io.tables.splits import Folders
 from pfdp.io.tables.table import key
@@ -21,6 +21,8 @@ FILE_NAME = "filename"
 _LEVEL = re.compile(r"folder([1-9])")
 #: Up to the end of the first number, where more follows: "person12" in "person12_left".
 _START_OF_NAME = re.compile(r"\D*\d+(?=[\W_]+\w)")
+#: As in the names that cameras give: "IMG_20240301".
+_ENDS_WITH_DAY = re.compile(r"(?<!\d)20\d\d[01]\d[0-3]\d$")
 #: Folders with more images than this, on average, may be mere batches.
 _MOST_IMAGES_OF_A_PATIENT = 200
 
@@ -57,9 +59,10 @@ def class_level(levels: Sequence[Folders], root: Path) -> int:
         if _has_negative(upper):
             break
         if not _has_negative(lower):
-            if _are_codes(lower) and (len(upper) == 1 or not _are_codes(upper)):  # classes, then patients
+            if _are_patients_of_classes(lower, upper):
                 break
-            if len(upper) > 1 and len(lower) > 1 and _recur(pairs):
+            is_unclear = are_codes(lower) if len(upper) == 1 else _recur(pairs)
+            if is_unclear and len(lower) > 1:
                 raise ValueError(
                     f"{root}: the classes could be {_some(upper)} or {_some(lower)}; "
                     f"add --label folder{depth + 1} for the first, or --label folder{depth + 2} for the second"
@@ -93,8 +96,16 @@ def patients_in_paths(
         if _are_patients(names, labels, depth):
             return _by_folder(paths, levels, depth)
     starts = [_start_of_name(path) for path in paths]
-    is_repeating = is_repeating_identifier(starts, labels, named_so=False)
-    return _by_file_name(paths) if is_repeating and len(set(starts)) >= MANY_CODES else None
+    if len(set(starts)) < MANY_CODES or all(_ENDS_WITH_DAY.search(start) for start in set(starts) - set(paths)):
+        return None
+    return _by_file_name(paths) if is_repeating_identifier(starts, labels, named_so=False) else None
+
+
+def _are_patients_of_classes(lower: Collection[str], upper: Collection[str]) -> bool:
+    """A few codes within one folder may as well be classes, such as grades."""
+    if len(upper) == 1:
+        return are_codes(lower) and len(lower) >= MANY_WORDS
+    return are_codes(lower) and not are_codes(upper)
 
 
 def _are_patients(names: Sequence[str | None], labels: Sequence[str], depth: int) -> bool:
@@ -104,7 +115,7 @@ def _are_patients(names: Sequence[str | None], labels: Sequence[str], depth: int
     if len(pairs) == len({label for label, _ in pairs}) or len(counts) == counts.total():
         return False  # one folder for each class, or for each image
     images_each = counts.total() / len(counts)
-    are_few_words = len(counts) < MANY_WORDS and not _are_codes(counts)
+    are_few_words = len(counts) < MANY_WORDS and not are_codes(counts)
     if are_few_words and _recur(pairs):  # such as left and right
         return False
     are_many = len(counts) >= MANY_CODES and not are_few_words
@@ -140,10 +151,6 @@ def _has_negative(names: Collection[str]) -> bool:
     return any(name in NEGATIVE and name.isalpha() for name in names)
 
 
-def _are_codes(names: Collection[str]) -> bool:
-    return all(any(character.isdigit() for character in name) for name in names)
-
-
 def _recur(pairs: Collection[tuple[str, str]]) -> bool:
     """Whether most of the second names are found with more than one of the first."""
     parents = Counter(name for _, name in pairs)
@@ -151,5 +158,5 @@ def _recur(pairs: Collection[tuple[str, str]]) -> bool:
 
 
 def _some(names: Collection[str]) -> str:
-    first, second, *more = sorted(names)
-    return f"({first}, {second}{', ...' if more else ''})"
+    shown = ", ".join(sorted(names)[:2])
+    return f"({shown}, ...)" if len(names) > 2 else f"({shown})"
