@@ -8,6 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from pfdp.io.tables.options import DataOptions
+
 #: A table: each row's figures by name, under the row's title.
 Figures: TypeAlias = Mapping[str, Mapping[str, Any]]
 #: Of a sensitivity or a specificity, as the classifiers take them.
@@ -40,6 +42,8 @@ class StudyInput:
     #: The folder or table, and the name of the table's label column.
     data: str
     label: str
+    #: How to read it.
+    reading: DataOptions
     classes: Sequence[str]
 
 
