@@ -15,9 +15,12 @@ from pfdp.cli.commands.evaluate import evaluate
 from pfdp.cli.commands.fit import fit
 from pfdp.cli.recipe_commands import RecipeCommands
 from pfdp.cli.recipe_options import classifier_options
+from pfdp.io.tables.options import DataOptions
 from pfdp.recipes.registry import Option, RecipeEntry, recipes
 
 SHARED = {"--force", "--label", "--paper", "--positive", "--sensitivity", "--seed", "--workers", "--help"}
+READING = {"--group", "--site", "--path", "--images", "--encoding", "--relabel", "--splits"}
+SHARED |= READING
 THROAT = {"--finder", "--decision", "--templates", "--at-least", "--patches", "--copies"}
 
 
@@ -70,7 +73,7 @@ def test_every_option_is_a_keyword_of_the_classifier(entry):
         pytest.importorskip("catboost")
     keywords = getattr(pfdp.recipes, entry.classifier)().get_params()
     options = {parameter.name for parameter in fit.by_recipe[entry.name].params} - {"data", "out", "force", "label"}
-    assert options <= set(keywords)
+    assert options - set(DataOptions.__annotations__) <= set(keywords)
 
 
 @pytest.mark.parametrize(

@@ -26,3 +26,12 @@ def test_reclassification_on_paper():
     assert found["old"]["nri"] == (3 - 1) / 4 + (1 - 0) / 2
     assert found["old"]["idi"] == 0.275
     assert (found["ensemble"]["auroc"], found["old"]["auroc"]) == (0.875, 0.5)
+
+
+def test_each_class_has_its_nri_and_no_interval_closes_on_a_perfect_sample():
+    truth = np.repeat([1, 0], 5)
+    found = compare(truth, 0.1 + 0.8 * truth, {"old": np.r_[np.full(9, 0.5), 0]})
+    assert (found["old"]["nri_positives"], found["old"]["nri_negatives"], found["old"]["nri"]) == (1, 0.6, 1.6)
+    assert found["old"]["nri_positives_interval"][0] < 0.5
+    assert found["ensemble"]["auroc_interval"][0] < 0.6 < found["ensemble"]["auroc"] == 1
+    assert compare(truth, 0.1 + 0.8 * truth, {"old": np.full(10, 0.5)})["old"]["nri_interval"][0] < 1.5

@@ -28,31 +28,9 @@ def test_equal_to_scikit_learn(classes):
     assert {name: found[name][1] for name in expected} == pytest.approx(expected)
 
 
-def from_counts(*counts):
-    truth, chosen = np.repeat([[1, 0, 1, 0], [1, 1, 0, 0]], counts, axis=1)
-    return truth, chosen, np.eye(2)[chosen]
-
-
-def spans(truth, chosen, probabilities, groups):
-    return metrics.intervals(truth, chosen[None], probabilities[None], groups)
-
-
-def test_the_influenza_papers_table_2():
-    case = from_counts(149, 55, 47, 408)
-    rates, ends = metrics.measure(*case), spans(*case, np.arange(659))
-    printed = {"sensitivity": [76, 70, 82], "specificity": [88, 85, 91], "ppv": [73, 67, 79], "npv": [90, 87, 92]}
-    assert {name: [round(100 * one) for one in (*rates[name], *ends[name])] for name in printed} == printed
-    assert (rates["fpr"][0], rates["fnr"][0]) == pytest.approx((55 / 463, 47 / 196))
-
-
-def test_copies_within_groups_do_not_narrow_an_interval():
-    case = from_counts(20, 10, 10, 20)
-    copied = [np.repeat(one, 9, axis=0) for one in (*case, np.arange(60))]
-    assert spans(*copied)["accuracy"] == spans(*case, np.arange(60))["accuracy"]
-
-
-def test_no_errors_is_not_certainty():
-    assert spans(*from_counts(10, 0, 0, 30), np.arange(40))["sensitivity"] == [0.7, 1]
+def test_each_class_against_the_rest():
+    truth, probabilities = np.array([0, 0, 1, 1]), np.array([[6, 3, 1], [2, 5, 3], [3, 4, 3], [1, 8, 1]]) / 10
+    assert metrics.class_aurocs(truth, probabilities).tolist() == pytest.approx([0.75, 0.75, np.nan], nan_ok=True)
 
 
 def test_thresholds():

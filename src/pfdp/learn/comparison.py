@@ -8,19 +8,28 @@ import numpy as np
 from scipy.stats import norm, rankdata
 
 from pfdp.array_types import Array
-from pfdp.learn.metrics import number
+from pfdp.learn.intervals import intervals
+from pfdp.learn.metrics import class_aurocs, number
 
 #: A 95% interval reaches this many standard errors each way.
 _Z_95 = norm.ppf(0.975)
 
 
-def compare(truth: Array, ensemble: Array, components: Mapping[str, Array]) -> dict[str, dict[str, Any]]:
+def compare(
+    truth: Array,
+    ensemble: Array,
+    components: Mapping[str, Array],
+    groups: Array | None = None,
+    *,
+    out_of_fold: bool = False,
+) -> dict[str, dict[str, Any]]:
     """Each score's AUROC, and what the ensemble gains over each component. Nothing, unless both classes are there."""
     if len(set(truth)) != 2:
         return {}
-    found = {"ensemble": _auroc_figures(truth, ensemble)}
+    groups = np.arange(len(truth)) if groups is None else groups
+    found = {"ensemble": _auroc_figures(truth, ensemble, groups, out_of_fold)}
     for name, scores in components.items():
-        found[name] = _auroc_figures(truth, scores) | _gain_figures(truth, scores, ensemble)
+        found[name] = _auroc_figures(truth, scores, groups, out_of_fold) | _gain_figures(truth, scores, ensemble)
     return found
 
 
@@ -40,8 +49,7 @@ def delong(truth: Array, old: Array, new: Array) -> tuple[float, float]:
 def improvement(truth: Array, changes: Array) -> tuple[float, list[float]]:
     """The mean change among positives less that among negatives, with a 95% interval.
 
-    Of the changes in probability this is the integrated discrimination improvement, and of their signs
-    the continuous net reclassification improvement.
+    Of the changes in probability, this is the integrated discrimination improvement.
     """
     positives = changes[truth == 1]
     negatives = changes[truth == 0]
@@ -50,22 +58,41 @@ def improvement(truth: Array, changes: Array) -> tuple[float, list[float]]:
     return value, [value - margin, value + margin]
 
 
-def _auroc_figures(truth: Array, scores: Array) -> dict[str, Any]:
-    positives, negatives = _placements(truth, scores)
-    auroc = positives.mean()
-    margin = _Z_95 * _standard_error(positives, negatives)
-    interval = np.clip([auroc - margin, auroc + margin], 0, 1)
-    return {"auroc": number(auroc), "auroc_interval": [number(end) for end in interval]}
+def net_share(moves: Array) -> tuple[float, list[float]]:
+    """Among one class, the share moved the right way (1) less the share moved the wrong way (-1), with an interval.
+
+    The interval is Agresti and Min's, whose half a case of each kind keeps it from closing where all move alike.
+    """
+    count = len(moves) + 2
+    right, wrong = (np.sum(moves > 0) + 0.5) / count, (np.sum(moves < 0) + 0.5) / count
+    margin = _Z_95 * math.sqrt((right + wrong - (right - wrong) ** 2) / count)
+    return float(moves.mean()), [max(right - wrong - margin, -1), min(right - wrong + margin, 1)]
+
+
+def _auroc_figures(truth: Array, scores: Array, groups: Array, out_of_fold: bool) -> dict[str, Any]:
+    probabilities = np.column_stack([1 - scores, scores])
+    ends = intervals(truth, probabilities.argmax(axis=1)[None], probabilities[None], groups, out_of_fold=out_of_fold)
+    return {"auroc": number(class_aurocs(truth, probabilities)[1]), "auroc_interval": ends["auroc"]}
 
 
 def _gain_figures(truth: Array, old: Array, new: Array) -> dict[str, Any]:
     _, p_value = delong(truth, old, new)
-    nri, nri_interval = improvement(truth, np.sign(new - old))
+    moves = np.sign(new - old)
+    positives, positives_interval = net_share(moves[truth == 1])
+    negatives, negatives_interval = net_share(-moves[truth == 0])
+    nri = positives + negatives
+    # Each end lies as far off as those of the two parts do together, as in Newcombe's interval for a difference.
+    below, above = np.hypot(np.subtract(positives_interval, positives), np.subtract(negatives_interval, negatives))
     idi, idi_interval = improvement(truth, new - old)
     return {
         "delong_p": number(p_value),
         "nri": number(nri),
-        "nri_interval": [number(end) for end in nri_interval],
+        "nri_interval": [number(nri - below), number(nri + above)],
+        # The paper gives these two parts, whose sum is the NRI.
+        "nri_positives": number(positives),
+        "nri_positives_interval": [number(end) for end in positives_interval],
+        "nri_negatives": number(negatives),
+        "nri_negatives_interval": [number(end) for end in negatives_interval],
         "idi": number(idi),
         "idi_interval": [number(end) for end in idi_interval],
     }

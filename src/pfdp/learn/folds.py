@@ -15,6 +15,11 @@ Folds: TypeAlias = list[tuple[Array, Array]]
 #: Passes tasks through, and may show how many are done, as `tqdm` does.
 Progress: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]
 R = TypeVar("R")
+#: Fits on the first rows, and gives a verdict for each of the second.
+Judge: TypeAlias = Callable[[Array, Array], Sequence[R]]
+USUAL_FOLDS = 5
+#: A figure needs this many groups of each class. With fewer, even verdicts that are all right may be luck.
+LEAST_GROUPS = 5
 
 
 def group_folds(truth: Array, groups: Array, folds: int, seed: int) -> Folds:
@@ -47,6 +52,23 @@ def required_folds(truth: Array, groups: Array, folds: int, seed: int, classes: 
     return splits
 
 
+def in_rows(folds: Folds, rows: Array) -> Folds:
+    """Folds of some rows of a data set, as rows of the whole."""
+    return [(rows[train], rows[test]) for train, test in folds]
+
+
+def size_cautions(truth: Array, groups: Array, classes: Sequence[str]) -> list[str]:
+    """A sentence if a class has too few groups to support a figure."""
+    counts = _group_counts(truth, groups, range(len(classes)))
+    if min(counts) >= LEAST_GROUPS:
+        return []
+    smallest = classes[int(np.argmin(counts))]
+    return [
+        f"The figures will not carry over to new cases: class {smallest!r} has only {min(counts)} groups, "
+        f"and it takes at least {LEAST_GROUPS} to validate a model."
+    ]
+
+
 def _group_counts(truth: Array, groups: Array, classes: Iterable[int]) -> list[int]:
     return [len(set(groups[truth == label])) for label in classes]
 
@@ -56,15 +78,13 @@ def balance(truth: Array) -> Array:
     return np.asarray(compute_sample_weight("balanced", truth))
 
 
-def out_of_fold(
-    judge: Callable[[Array, Array], Iterable[R]], shuffles: Sequence[Folds], progress: Progress
-) -> tuple[list[list[R]], str]:
-    """For each shuffle, what `judge(train, test)` says of each row when it is tested; and the method in words."""
+def out_of_fold(judge: Judge[R], shuffles: Sequence[Folds], progress: Progress) -> tuple[list[list[R]], str]:
+    """For each shuffle, the verdicts of the rows that it tests, in the order of the rows; and the method in words."""
     tasks = [(shuffle, train, test) for shuffle, folds in enumerate(shuffles) for train, test in folds]
     by_row: list[dict[int, R]] = [{} for _ in shuffles]
     for shuffle, train, test in progress(tasks):
         by_row[shuffle].update(zip(test, judge(train, test), strict=True))
-    runs = [[verdicts[row] for row in range(len(verdicts))] for verdicts in by_row]
+    runs = [[verdicts[row] for row in sorted(verdicts)] for verdicts in by_row]
 
     method = f"{len(shuffles[0])}-fold cross-validation over groups"
     if len(shuffles) > 1:

@@ -1,4 +1,4 @@
-"""How good a set of verdicts is, with intervals from resampling whole groups; and where to put a threshold."""
+"""How good a set of verdicts is, and where to put a threshold."""
 
 import math
 from typing import Any
@@ -23,13 +23,8 @@ NAMES = (
     "kappa",
     "auroc",
 )
-#: Bootstrap resamples: enough to leave 50 beyond each end of a 95% interval.
-RESAMPLES = 2000
-_INTERVAL_PERCENTILES = (2.5, 97.5)
-#: Resamples times cases that are weighed at once. It holds a table of weights to 32 MB.
-_WEIGHTS_AT_ONCE = 4_000_000
-#: No error in n trials leaves room, at 95%, for an error rate of 3 / n.
-_RULE_OF_THREE = 3
+#: Those that a short account gives.
+MAIN = ("balanced_accuracy", "sensitivity", "specificity", "auroc")
 #: Figures are reported to a hundredth of a per cent.
 _DECIMALS = 4
 #: A wanted sensitivity or specificity below this is taken for a mistake.
@@ -86,6 +81,13 @@ def measure(truth: Array, chosen: Array, probabilities: Array, weights: Array | 
         }
 
 
+def class_aurocs(truth: Array, probabilities: Array) -> Array:
+    """Of each class against the rest. It is NaN for a class that has no case, or all of them."""
+    weights = np.ones((1, len(truth)))
+    with np.errstate(invalid="ignore"):
+        return np.concatenate([_auroc(truth == label, scores, weights) for label, scores in enumerate(probabilities.T)])
+
+
 def _confusion(truth: Array, chosen: Array, classes: int, weights: Array) -> Array:
     """(weightings, true class, chosen class)."""
     cases = len(truth)
@@ -110,43 +112,6 @@ def _auroc(is_positive: Array, scores: Array, weights: Array) -> Array:
     negatives_below = negatives.cumsum(axis=1) - negatives / 2
     pairs = positives.sum(axis=1) * negatives.sum(axis=1)
     return np.asarray((positives * negatives_below).sum(axis=1) / pairs)
-
-
-def intervals(truth: Array, chosen: Array, probabilities: Array, groups: Array) -> dict[str, list[float | None]]:
-    """95% percentile intervals of the mean over runs. `chosen` is (runs, cases), with -1 for no verdict."""
-    _, group_of = np.unique(groups, return_inverse=True)
-    resampled = _resampled(truth, chosen, probabilities, group_of)
-    fewest_groups = min(len(set(group_of[truth == label])) for label in np.unique(truth))
-    return {name: _interval(values, fewest_groups) for name, values in zip(NAMES, resampled, strict=True)}
-
-
-def _resampled(truth: Array, chosen: Array, probabilities: Array, group_of: Array) -> Array:
-    """(metrics, resamples): the mean over runs, with the groups drawn with replacement."""
-    group_count = group_of.max() + 1
-    random = np.random.default_rng(0)
-    at_once = int(np.clip(_WEIGHTS_AT_ONCE // len(truth), 1, RESAMPLES))
-    batches = []
-    for _ in range(RESAMPLES // at_once):
-        times_drawn = random.multinomial(group_count, np.full(group_count, 1 / group_count), size=at_once)
-        weights = times_drawn[:, group_of].astype(float)
-        runs = []
-        for run_chosen, run_probabilities in zip(chosen, probabilities, strict=True):
-            judged = run_chosen >= 0
-            figures = measure(truth[judged], run_chosen[judged], run_probabilities[judged], weights[:, judged])
-            runs.append([figures[name] for name in NAMES])
-        batches.append(np.mean(runs, axis=0))
-    return np.hstack(batches)
-
-
-def _interval(resampled: Array, fewest_groups: int) -> list[float | None]:
-    if not np.isfinite(resampled).any():
-        return [None, None]
-    low, high = np.nanpercentile(resampled, _INTERVAL_PERCENTILES)
-    if low == high and low in (0, 1):  # every resample agrees, which is not certainty
-        margin = _RULE_OF_THREE / fewest_groups
-        low = max(low - margin, 0)
-        high = min(high + margin, 1)
-    return [number(low), number(high)]
 
 
 def number(value: Any) -> float | None:

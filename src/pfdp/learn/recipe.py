@@ -5,22 +5,29 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.io.tables.cohort import Cohort
-from pfdp.io.tables.labels import NEGATIVE, ordered_classes
+from pfdp.io.tables.labels import ordered_classes
+from pfdp.io.tables.options import DataOptions
 from pfdp.io.tables.table import key
-from pfdp.learn.data_sets import Data, DataSet
+from pfdp.learn.data_sets import Data, DataSet, check_data_options
+from pfdp.learn.folds import USUAL_FOLDS, Judge
+from pfdp.learn.grouping import conflict_in_words
+from pfdp.learn.positive_class import classes_in_order, refuse_unclear_codes
 from pfdp.learn.threads import limited_to
+from pfdp.learn.validation import validated
+from pfdp.learn.verdicts import truth_of
 from pfdp.models.base import Case, ScreeningModel
+from pfdp.models.refusals import Refusals
 from pfdp.models.result import Result
 from pfdp.runtime import pool
 
@@ -40,6 +47,9 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
         After a fit, the labels in sorted order, which is that of the columns of `predict_proba`.
     problems_ : list of Result
         After a fit, the cases that it had to leave out.
+    notes_ : list of str
+        After a fit, what else it noticed, such as copies whose labels conflict. They may name files, so the model
+        does not hold them. It does hold its ``cautions``.
 
     Examples
     --------
@@ -64,6 +74,14 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
     model_: M
     classes_: NDArray[Any]
     problems_: list[Result]
+    notes_: list[str]
+    #: scikit-learn's tools fit clones, and some of them recode the labels first.
+    _is_clone = False
+
+    def __sklearn_clone__(self) -> Self:
+        copy: Self = super().__sklearn_clone__()
+        copy._is_clone = True
+        return copy
 
     def fit(self, X: Iterable[Case] | Cohort, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
         """Fit on cases that are at hand. Those that show no subject are left out, and listed in `problems_`.
@@ -75,7 +93,7 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
         y : array_like
             A label for each case. Only a `Cohort`, which holds its labels, goes without.
         groups : array_like, optional
-            The patient of each case, whose cases share an inner fold. Without, near-copies are found and kept together.
+            The patient of each case, whose cases share an inner fold. So do near-copies, with or without groups.
 
         Returns
         -------
@@ -84,7 +102,8 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
         Raises
         ------
         ValueError
-            If an option is wrong, or the labels or groups are missing or unclear. The recipe is then not fitted.
+            If an option is wrong, or the labels or groups are missing or unclear, or the groups are too few to set
+            an operating point. The recipe is then not fitted.
         ImageError, Unusable
             If an image cannot be read or measured. `fit_data` leaves such images out.
 
@@ -103,27 +122,27 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
         labels = column_or_1d(y, warn=True)
         patients = None if groups is None else np.asarray(groups)
         _check_labels(len(cases), labels, patients)
-        arguments.whole(self.seed, "seed", 0, _LARGEST_SEED)
-        self._check_options()
+        self._check_settings()
 
         sorted_labels = np.unique(labels)
-        classes = self._ordered_classes(sorted_labels)
-        places = np.array([classes.index(str(label)) for label in sorted_labels])
-        truth = places[np.searchsorted(sorted_labels, labels)]
+        if self._is_clone:
+            refuse_unclear_codes(sorted_labels, self.positive, is_one_sided=self._is_one_sided())
+        # An operating point on the wrong one of two words would do harm, so those must be told apart by the user.
+        classes = classes_in_order(sorted_labels, self.positive, may_choose=not self._has_operating_point())
         threads = pool.thread_count(self.workers)
         with limited_to(threads):
-            model, problems = self._fit_model(cases, truth, classes, patients, threads)
-
-        title = f"{self.name}, as published" if self.paper else self.name
-        self.model_ = replace(model, about={"recipe": title, **model.about})
+            data_set = self._data_set(cases, [str(label) for label in labels], patients, threads)
+            self._fit_whole(data_set, truth_of(data_set.labels, classes), classes, threads)
         self.classes_ = sorted_labels
-        self.problems_ = problems
         return self
 
-    def fit_data(self, data: str | os.PathLike[str], label: str = "label") -> list[Result]:
+    def fit_data(
+        self, data: str | os.PathLike[str], label: str = "label", **options: Unpack[DataOptions]
+    ) -> list[Result]:
         """Fit on a folder of classes or a table, as `pfdp fit` does.
 
-        Near-copies stay together in the inner folds, whatever groups the table gives them.
+        Near-copies stay together in the inner folds, whatever groups the table gives them. With `site`, a further
+        fit is made without each site, and is tested there. A test split that is kept is tested, and not fitted on.
 
         Parameters
         ----------
@@ -131,6 +150,8 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
             A folder with a subfolder for each class, or a table.
         label : str, default "label"
             The table's column of labels.
+        **options
+            `group`, `site`, `path`, `images`, `encoding`, `relabel` and `splits`, as in `pfdp.read_labelled`.
 
         Returns
         -------
@@ -142,7 +163,8 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
         TableError
             If the table cannot be read, or is ambiguous.
         ValueError
-            If a class has no usable case, or the positive class is unclear.
+            If a class has usable cases in fewer than two groups, so that nothing can be validated, or the positive
+            class is unclear.
 
         Examples
         --------
@@ -159,16 +181,18 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
         ['unreadable']
         """
         self._forget()
-        data_set = self.read(data, label, self.workers)
-        labels = [data_set.labels[row] for row in data_set.usable]
-        for name in ordered_classes(data_set.labels, self.positive):
-            if name not in labels:
-                cause = data_set.refusals[data_set.labels.index(name)].problem
-                raise ValueError(f"no image of class {name!r} can be used: {cause}")
-        with limited_to(pool.thread_count(self.workers)):
-            groups = data_set.groups_for_one_fit()
-        self.fit(data_set.to_fit(data_set.usable), labels, groups)
-        self.problems_ = [*data_set.refusals.values(), *self.problems_]
+        self._check_settings()
+        check_data_options(data, options)
+        threads = pool.thread_count(self.workers)
+        with limited_to(threads):
+            data_set = self.read(data, label, self.workers, **options)
+            classes = ordered_classes(data_set.labels, self.positive)
+            truth = truth_of(data_set.labels, classes)
+            data_set.require_every_class(truth, classes)
+            if not self.paper:  # a method as published measures nothing, and may need no folds
+                data_set.folds(truth, classes, USUAL_FOLDS, self.seed)
+            self._fit_whole(data_set, truth, classes, threads)
+        self.classes_ = np.unique(classes)
         return self.problems_
 
     def predict(self, X: Iterable[Case] | Cohort) -> NDArray[Any]:
@@ -260,10 +284,58 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
         check_is_fitted(self)
         self.model_.save(path)
 
-    # A kind of recipe fills in the next five.
+    def _check_settings(self) -> None:
+        arguments.whole(self.seed, "seed", 0, _LARGEST_SEED)
+        self._check_options()
 
-    def read(self, data: Data, label: str, workers: int | None) -> DataSet:
+    def _fit_whole(self, data_set: DataSet, truth: Array, classes: tuple[str, ...], threads: int) -> None:
+        """The fit that is kept, with all that can be said of its figures."""
+        model, problems = self._fit_rows(data_set, data_set.training_rows, truth, classes, threads)
+        judge = self._judge_of_unseen(data_set, truth, classes, threads)
+        title = f"{self.name}, as published" if self.paper else self.name
+        about = {"recipe": title, **model.about, **validated(model, judge, data_set, truth, self.seed, threads)}
+        self.model_ = replace(model, about=about)
+        self.problems_ = [*data_set.refusals.values(), *problems]
+        self.notes_ = [
+            *data_set.notes(),
+            *map(conflict_in_words, data_set.conflicts()),
+            *Refusals(self.problems_).remarks(len(truth)),
+        ]
+
+    def _fit_rows(
+        self, data_set: DataSet, rows: Array, truth: Array, classes: tuple[str, ...], threads: int
+    ) -> tuple[M, list[Result]]:
+        cases = self._cases(data_set.to_fit(rows))
+        model, problems = self._fit_model(cases, truth[rows], classes, data_set.groups[rows], threads)
+        if self._has_operating_point() and "measured" not in model.about:
+            raise ValueError(
+                "an operating point is set on cases that a fit has not seen, and a class has too few groups to leave "
+                "any out; add patients, or fit without --sensitivity"
+            )
+        return model, problems
+
+    def _judge_of_unseen(
+        self, data_set: DataSet, truth: Array, classes: tuple[str, ...], threads: int
+    ) -> Judge[Result]:
+        """It fits this recipe on some rows, and screens others with the model."""
+        recipe: Self = clone(self).set_params(workers=threads)
+        if recipe.fits_networks:
+            recipe.set_params(checkpoints=None)  # those belong to the fit that is kept
+
+        def judge(train: Array, test: Array) -> list[Result]:
+            model, _ = recipe._fit_rows(data_set, train, truth, classes, threads)
+            return model.screen(data_set.to_screen(test), workers=threads)
+
+        return judge
+
+    # A kind of recipe fills in the next six.
+
+    def read(self, data: Data, label: str, workers: int | None, **options: Unpack[DataOptions]) -> DataSet:
         """The data as this recipe fits on it."""
+        raise NotImplementedError
+
+    def _data_set(self, cases: Any, labels: list[str], groups: Array | None, threads: int) -> DataSet:
+        """The same for cases that are at hand. It raises for one that cannot be read."""
         raise NotImplementedError
 
     def _cases(self, X: Any) -> Any:
@@ -274,11 +346,11 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
         """Raises before the long work."""
 
     def _fit_model(
-        self, cases: Any, truth: Array, classes: tuple[str, ...], groups: Array | None, threads: int
+        self, cases: Any, truth: Array, classes: tuple[str, ...], groups: Array, threads: int
     ) -> tuple[M, list[Result]]:
         """The model, with "fitted on" in its `about`, and the cases left out.
 
-        `truth` holds each case's place in `classes`.
+        `truth` holds each case's place in `classes`. Near-copies are already joined in `groups`.
         """
         raise NotImplementedError
 
@@ -289,17 +361,9 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
     def _has_operating_point(self) -> bool:
         return self.sensitivity is not None
 
-    def _ordered_classes(self, labels: Array) -> tuple[str, ...]:
-        """From the distinct labels in sorted order."""
-        names = [str(label) for label in labels]
-        if len({key(name) for name in names}) < len(names):
-            raise ValueError(f"some labels differ only in case or spacing: {names}")
-        positive = next((label for label in labels if label == self.positive), self.positive)
-        is_unclear = positive is None and len(names) == 2 and sum(key(name) in NEGATIVE for name in names) != 1
-        # An operating point on the wrong one of two words would do harm, so those must be told apart by the user.
-        if is_unclear and (labels.dtype.kind in "biuf" or not self._has_operating_point()):
-            positive = names[1]  # as everywhere in scikit-learn
-        return ordered_classes(names, positive)
+    def _is_one_sided(self) -> bool:
+        """Whether the answers depend on which of two classes is the positive one."""
+        return self._has_operating_point()
 
     def _class_names(self) -> list[str]:
         check_is_fitted(self)
@@ -307,7 +371,7 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
 
     def _forget(self) -> None:
         """So that a fit that fails does not leave an earlier one's model to answer."""
-        for name in ("model_", "classes_", "problems_"):
+        for name in ("model_", "classes_", "problems_", "notes_"):
             if hasattr(self, name):
                 delattr(self, name)
 

@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 from pfdp.array_types import Array
 from pfdp.learn import metrics
 from pfdp.learn.folds import balance
+from pfdp.learn.intervals import intervals
 from pfdp.models.band import Band
 
 #: The error that is aimed at outside the band, with the classes weighed equally.
@@ -16,7 +17,6 @@ WANTED_ERROR = 0.05
 _LEAST_REACH = 0.5
 #: A model that cannot reach the wanted error still answers for half of its cases. Its `about` gives the error left.
 _MOST_UNCERTAIN = 0.5
-_RECORDED = ("balanced_accuracy", "sensitivity", "specificity", "auroc")
 
 
 def uncertain_band(truth: Array, chosen: Array, probabilities: Array, threshold: float) -> Band:
@@ -50,9 +50,21 @@ def band_figures(truth: Array, chosen: Array, uncertain: Array) -> dict[str, flo
     }
 
 
-def measured(truth: Array, chosen: Array, probabilities: Array, folds: int, band: Band) -> dict[str, Any]:
-    """A fit's own figures, for its model's `about`."""
-    found = metrics.measure(truth, chosen.astype(int), probabilities)
-    figures = {name: metrics.number(found[name][0]) for name in _RECORDED}
-    figures |= band_figures(truth, chosen, np.array([band.holds(score) for score in scores_of(probabilities)]))
-    return {"measured": {"method": f"the fit's own {folds} folds over groups, which also calibrate it", **figures}}
+def measured(
+    truth: Array, chosen: Array, probabilities: Array, folds: int, band: Band, groups: Array | None = None
+) -> dict[str, Any]:
+    """A fit's own figures with their intervals, for its model's `about`."""
+    groups = np.arange(len(truth)) if groups is None else groups
+    chosen = chosen.astype(int)
+    found = metrics.measure(truth, chosen, probabilities)
+    ends = intervals(truth, chosen[None], probabilities[None], groups, out_of_fold=True)
+    uncertain = np.array([band.holds(score) for score in scores_of(probabilities)])
+    return {
+        "measured": {
+            "method": f"the fit's own {folds} folds over groups, which also calibrate it",
+            **{name: metrics.number(found[name][0]) for name in metrics.MAIN},
+            **band_figures(truth, chosen, uncertain),
+            "intervals": {name: ends[name] for name in metrics.MAIN},
+            "auroc_by_class": [metrics.number(area) for area in metrics.class_aurocs(truth, probabilities)],
+        }
+    }

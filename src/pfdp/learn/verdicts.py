@@ -1,5 +1,6 @@
 """The verdicts of an evaluation, and their summary."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from pfdp.array_types import Array
 from pfdp.io.images.reading import Source
 from pfdp.io.tables.table import key
 from pfdp.learn import metrics
+from pfdp.learn.intervals import intervals
 from pfdp.learn.uncertainty import band_figures
 from pfdp.models.result import Result
 
@@ -23,15 +25,23 @@ _NO_VERDICT = -1
 def truth_of(labels: Sequence[str], classes: Sequence[str]) -> Array:
     """Each label's place among the classes."""
     places = {key(name): place for place, name in enumerate(classes)}
-    for label in set(labels):
+    for label in labels:
         if key(label) not in places:
-            raise ValueError(f"the label {label!r} is not one of the model's classes: {', '.join(classes)}")
+            raise ValueError(
+                f"the label {label!r} is not one of the model's classes: {', '.join(classes)}; "
+                f"map it to one, as in --relabel '{label}={classes[-1]}', or leave it out with --relabel '{label}='"
+            )
     return np.array([places[key(label)] for label in labels])
+
+
+def probabilities_of(results: Sequence[Result], classes: Sequence[str]) -> Array:
+    """(results, classes), with zeros for a case that got no verdict."""
+    return np.array([[result.probabilities.get(name, 0) for name in classes] for result in results])
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Evaluation:
-    """What `evaluate` found. A run is one shuffle of the folds.
+    """What `evaluate` found. A run is one shuffle of the folds. With a kept test split, the cases are its own.
 
     Attributes
     ----------
@@ -48,7 +58,9 @@ class Evaluation:
     images : sequence
         An image of each case, or None.
     beside : dict
-        Further entries for the summary, such as the baselines.
+        Further entries for the summary, such as the baselines and the cautions.
+    out_of_fold : bool
+        Whether the verdicts come from cross-validation, which widens the intervals.
 
     Examples
     --------
@@ -67,6 +79,7 @@ class Evaluation:
     runs: list[list[Result]]
     images: Sequence[Source | None]
     beside: dict[str, Any] = field(default_factory=dict)
+    out_of_fold: bool = False
 
     @cached_property
     def _chosen(self) -> Array:
@@ -82,9 +95,7 @@ class Evaluation:
     @cached_property
     def _probabilities(self) -> Array:
         """(runs, cases, classes)."""
-        return np.array(
-            [[[result.probabilities.get(name, 0) for name in self.classes] for result in run] for run in self.runs]
-        )
+        return np.array([probabilities_of(run, self.classes) for run in self.runs])
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -105,7 +116,9 @@ class Evaluation:
         (2, 0, 1.0)
         """
         if not self._judged.any(axis=1).all():
-            raise ValueError(f"every case was refused; the first has this problem: {self.runs[0][0].problem}")
+            refused = self.runs[int(np.argmin(self._judged.any(axis=1)))]
+            [(problem, _)] = Counter(result.problem for result in refused).most_common(1)
+            raise ValueError(f"every case was refused; the commonest problem is this: {problem}")
         runs = [
             metrics.measure(self.truth[judged], chosen[judged], probabilities[judged])
             for chosen, probabilities, judged in zip(self._chosen, self._probabilities, self._judged, strict=True)
@@ -119,7 +132,9 @@ class Evaluation:
             "refused": len(problems),
             **{name: metrics.number(np.mean([run[name] for run in runs])) for name in metrics.NAMES},
             **self._band_figures(),
-            "intervals": metrics.intervals(self.truth, self._chosen, self._probabilities, self.groups),
+            "intervals": intervals(
+                self.truth, self._chosen, self._probabilities, self.groups, out_of_fold=self.out_of_fold
+            ),
             "confusion": self._confusion().tolist(),
             "runs": [{name: metrics.number(value[0]) for name, value in run.items()} for run in runs],
             **self.beside,
@@ -190,3 +205,24 @@ class Evaluation:
         wrong = np.flatnonzero(self._judged[0] & (self._chosen[0] != self.truth))
         of_the_true_class = self._probabilities[0, wrong, self.truth[wrong]]
         return [int(case) for case in wrong[np.argsort(of_the_true_class, kind="stable")]]
+
+
+def main_figures(
+    classes: tuple[str, ...], truth: Array, groups: Array, runs: list[list[Result]], *, out_of_fold: bool = False
+) -> dict[str, Any]:
+    """The summary in short, for a part of a data set. Where every case was refused, there are only the counts."""
+    counts = {"cases": len(truth), "refused": sum(result.problem is not None for result in runs[0])}
+    runs = [run for run in runs if any(result.problem is None for result in run)]
+    if not runs:
+        return counts
+    part = Evaluation(
+        method="", classes=classes, truth=truth, groups=groups, runs=runs, images=[], out_of_fold=out_of_fold
+    )
+    summary = part.summary
+    # A mean of rates over several classes misleads where the part has only some of them.
+    names = metrics.MAIN if len(classes) == 2 else ("balanced_accuracy", "auroc")
+    return {
+        **counts,
+        **{name: summary[name] for name in names},
+        "intervals": {name: summary["intervals"][name] for name in names},
+    }

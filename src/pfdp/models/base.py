@@ -6,7 +6,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar, Unpack
 
 from pfdp import arguments
 from pfdp.features.finder.finder import Finder
@@ -19,6 +19,7 @@ from pfdp.models.views import View
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from pfdp.io.tables.options import ListingOptions
     from pfdp.io.tables.patients import Patient
 
 #: What one result is about.
@@ -79,6 +80,19 @@ class ScreeningModel(ABC, Generic[R]):
 
     def __repr__(self) -> str:
         return f"<pfdp.{type(self).__name__} for {', '.join(self.classes)}>"
+
+    @property
+    def cautions(self) -> list[str]:
+        """Why the figures in `about` will not carry over, as its fit found. Show them wherever results are shown.
+
+        Examples
+        --------
+        >>> import pfdp
+        >>> pfdp.load_model("throat").cautions
+        []
+        """
+        recorded = self.about.get("cautions")  # a model file may hold anything here
+        return [str(caution) for caution in recorded] if isinstance(recorded, list) else []
 
     def _require_classes(self, count: int) -> None:
         names = {name for name in self.classes if isinstance(name, str)}
@@ -191,7 +205,7 @@ class ScreeningModel(ABC, Generic[R]):
         """The content of its file."""
 
     @abstractmethod
-    def cases_in(self, places: Sequence[str]) -> Callable[[], Iterable[Case]]:
+    def cases_in(self, places: Sequence[str], **listing: Unpack[ListingOptions]) -> Callable[[], Iterable[Case]]:
         """What lists the cases in a command's files, folders or tables, each time that it is called."""
 
     @property

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -97,3 +98,37 @@ def test_copies_with_groups_of_their_own_do_not_flatter_a_fit(command, tmp_path)
     (tmp_path / "t.csv").write_text("\n".join(rows))
     command("fit", "xray", "t.csv", "--out", "m.json")
     assert json.loads((tmp_path / "m.json").read_text())["about"]["measured"]["auroc"] < 0.8
+
+
+def test_fit_prints_its_groups_and_intervals_and_refuses_one_patient_a_class(command, tmp_path):
+    rows = [f"{file.relative_to(tmp_path)},{file.parent.name},{file.parent.name}" for file in tmp_path.glob("set/*/*")]
+    (tmp_path / "t.csv").write_text("\n".join(["path,label,who", *rows]))
+    words = ["fit", "xray", "t.csv", "--out", "m.json"]
+    assert "too few to cross-validate" in command(*words, "--group", "who", status=2).stderr
+    assert not (tmp_path / "m.json").exists()
+    said = command(*words, "--group", "none").stderr
+    assert "groups: " in said
+    assert re.search(r"AUROC \d\.\d\d \(0\.\d\d to \d\.\d\d\)", said)
+
+
+def test_a_shortcut_is_told_by_the_fit_and_by_all_that_uses_its_model(command, tmp_path):
+    for file in tmp_path.glob("set/normal/*.png"):
+        Image.open(file).save(file, "JPEG")
+    said = [command("fit", "throat", "set", "--no-finder", "--copies=1", "--out", "m.json").stderr]
+    said.append(command("screen", "set", "--model", "m.json", "--report", "s.html", "--out", "s.csv").stderr)
+    relabelling = ["--relabel", "0=normal", "--relabel", "1=<i>ill"]
+    (tmp_path / "t.csv").write_text("path,label\nset/normal/0.png,0\nset/<i>ill/1.png,1")
+    assert "--relabel '0=" in command("evaluate", "--model", "m.json", "t.csv", status=2).stderr
+    said.append(command("evaluate", "--model", "m.json", "t.csv", *relabelling, "--report", "e.html").stdout)
+    said += [(tmp_path / page).read_text() for page in ("s.html", "e.html")]
+    assert ["will not carry over to other sources" in text for text in said] == [True] * 5
+
+
+def test_it_is_said_when_most_images_are_refused(command, tmp_path):
+    for number in range(14):
+        (tmp_path / f"set/normal/empty{number}.png").touch()
+    said = [command("fit", "throat", "set", "--no-finder", "--copies=1", "--out", "m.json", status=1).stderr]
+    said.append(command("screen", "set", "--model", "m.json", "--report", "s.html", status=1).stderr)
+    said.append(command("evaluate", "--model", "m.json", "set", status=1).stdout)
+    said.append((tmp_path / "s.html").read_text())
+    assert ["Most cases were refused: 14 of 26, 14 of them as unreadable" in text for text in said] == [True] * 4

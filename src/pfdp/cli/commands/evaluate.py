@@ -14,6 +14,7 @@ import click
 
 import pfdp.learn
 from pfdp.cli import options, standard_streams
+from pfdp.cli.data_options import data_options, take_data_options
 from pfdp.cli.outputs import kinds
 from pfdp.cli.outputs.claims import claimed
 from pfdp.cli.recipe_commands import RecipeCommands, Words, flags_of, sort_words
@@ -21,6 +22,7 @@ from pfdp.cli.recipe_options import classifier_options, flag_for, make_classifie
 from pfdp.cli.reports import figures
 from pfdp.cli.status import ExitStatus, status_after
 from pfdp.cli.terminal import with_progress
+from pfdp.io.tables.options import DataOptions
 from pfdp.models.loading import load_model
 from pfdp.recipes.registry import RecipeEntry, Study, StudyInput
 
@@ -43,6 +45,7 @@ class _Plan:
     title: str
     data: str
     label: str
+    reading: DataOptions
     #: For `pfdp.learn.evaluate`.
     settings: Mapping[str, Any]
     studies: Sequence[Study] = ()
@@ -57,6 +60,7 @@ def _command_for(entry: RecipeEntry) -> click.Command:
     @options.data
     @_output_options
     @options.label
+    @data_options
     @click.option("--folds", type=click.IntRange(2), help="Parts to split the groups into.  [default: 5]")
     @click.option("--repeats", type=click.IntRange(1), help="Shuffles of the folds.  [default: 3, or 1 with networks]")
     @options.combined(study_flags)
@@ -73,6 +77,7 @@ def _command_for(entry: RecipeEntry) -> click.Command:
     ) -> None:
         wanted = {study.name: rest.pop(study.name) for study in entry.studies}
         studies = [study for study in entry.studies if wanted[study.name]]
+        reading = take_data_options(rest)
         keywords = options.given(**rest)
         for study in studies:
             _require_needs(study, keywords)
@@ -81,6 +86,7 @@ def _command_for(entry: RecipeEntry) -> click.Command:
             title=f"{entry.name}, as published" if rest["paper"] else entry.name,
             data=data,
             label=label,
+            reading=reading,
             settings=options.given(folds=folds, repeats=repeats, seed=rest["seed"], workers=rest["workers"]),
             studies=studies,
             keywords=keywords,
@@ -100,16 +106,28 @@ def _require_needs(study: Study, keywords: Mapping[str, Any]) -> None:
 @click.option("--model", "model_name", metavar="NAME|FILE", help="Test this model as it is, in place of a recipe.")
 @_output_options
 @options.label
+@data_options
+@options.depth
 @options.workers
 def _test_model(
-    data: str, model_name: str, as_json: bool, report: Path | None, force: bool, label: str, workers: int | None
+    data: str,
+    model_name: str,
+    as_json: bool,
+    report: Path | None,
+    force: bool,
+    label: str,
+    depth: int | None,
+    workers: int | None,
+    **rest: Any,
 ) -> None:
     """Test a bundled or saved model on DATA, as it is."""
+    model = load_model(model_name)
     plan = _Plan(
-        subject=load_model(model_name),
+        subject=model.with_depth(depth) if depth else model,
         title=model_name,
         data=data,
         label=label,
+        reading=take_data_options(rest),
         settings=options.given(workers=workers),
     )
     sys.exit(_evaluate(plan, as_json=as_json, report=report, force=force))
@@ -141,7 +159,7 @@ class _RecipeOrModel(RecipeCommands):
         formatter.write_usage(ctx.command_path, "[OPTIONS] --model NAME|FILE DATA", prefix="   or: ")
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        _test_model.format_options(ctx, formatter)  # but for --model, every recipe has these too
+        _test_model.format_options(ctx, formatter)  # but for --model and --depth, every recipe has these too
         self.format_commands(ctx, formatter)
 
 
@@ -157,12 +175,18 @@ def _evaluate(plan: _Plan, *, as_json: bool, report: Path | None, force: bool) -
     with ExitStack() as stack:
         output = stack.enter_context(claimed(report, kinds.EVALUATION_REPORT, force=force)) if report else None
         evaluation = pfdp.learn.evaluate(
-            plan.subject, plan.data, label=plan.label, progress=_show_fits, **plan.settings
+            plan.subject, plan.data, label=plan.label, progress=_show_fits, **plan.settings, **plan.reading
         )
         summary = dict(evaluation.summary)
         tables = figures.tables(summary)
-        given = StudyInput(options=plan.keywords, data=plan.data, label=plan.label, classes=evaluation.classes)
         for study in plan.studies:
+            given = StudyInput(
+                options=plan.keywords,
+                data=plan.data,
+                label=plan.label,
+                reading=plan.reading,
+                classes=evaluation.classes,
+            )
             summary[study.key] = study.measure(given)
             tables[study.title] = figures.rows_of(summary[study.key])
         # Printed first, so that the figures outlive a report that fails. The report is written even if printing fails.

@@ -14,6 +14,7 @@ from pfdp.cli.jobs.runner import RunOptions, running
 from pfdp.cli.status import ExitStatus
 from pfdp.cli.terminal import tell
 from pfdp.models.file import fingerprint
+from pfdp.models.refusals import Refusals
 from pfdp.models.result import Result
 from pfdp.runtime import pool
 
@@ -54,8 +55,10 @@ class _Tally:
         #: None counts the results with a problem.
         self._labels: Counter[str | None] = Counter()
         self._uncertain = 0
+        self._refusals = Refusals()
 
     def add(self, result: Result) -> None:
+        self._refusals.add(result)
         self._labels[result.label] += 1
         if result.uncertain:
             self._uncertain += 1
@@ -69,6 +72,9 @@ class _Tally:
         if self._uncertain:
             text += f"; {self._uncertain} of the verdicts uncertain"
         return text
+
+    def remarks(self) -> list[str]:
+        return self._refusals.remarks(self._labels.total())
 
 
 def run_screening(
@@ -100,5 +106,7 @@ def run_screening(
         else:
             for _ in written():
                 pass
-    tell(tally.summary(run.reused))
+    cautions = [f"caution from the model's fit: {caution}" for caution in job.model.cautions]
+    for line in [tally.summary(run.reused), *tally.remarks(), *cautions]:
+        tell(line)
     return run.status

@@ -33,7 +33,10 @@ def write_evaluation(file: IO[str], subject: str, evaluation: Evaluation, tables
         "evaluation.html",
         subject=subject,
         overview=figures.overview(evaluation.summary),
+        cautions=evaluation.summary["cautions"],
+        notes=figures.notes(evaluation.summary),
         tables=tables,
+        lists=figures.lists(evaluation.summary),
         curves=evaluation.curves(),
         galleries=[
             _gallery("The worst mistakes", evaluation, evaluation.mistakes(), Tone.FLAGGED),

@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING
 from pfdp.cli.reports.page import Card, Tone, write_page
 from pfdp.cli.reports.pictures import picture_of
 from pfdp.io.tables.labels import NEGATIVE
+from pfdp.models.refusals import Refusals
 from pfdp.recipes.influenza.explanation import heat_maps_for
 from pfdp.runtime import pool
 
@@ -59,6 +60,7 @@ def write_screening(
 ) -> None:
     """`outcomes` pairs each case with its result. They stream, so that memory stays flat."""
     checkboxes = Checkboxes(model.classes)
+    refusals = Refusals()
     heat_maps = heat_maps_for(model)
 
     def draw(numbered: tuple[int, tuple[Case, Result]]) -> Card:
@@ -79,6 +81,7 @@ def write_screening(
     def cards() -> Iterator[Card]:
         for card in pool.stream(draw, enumerate(outcomes), threads):
             checkboxes.of(card.result).cards += 1
+            refusals.add(card.result)
             yield card
 
     importance = model.about.get("importance")  # a model file may hold anything here
@@ -88,6 +91,8 @@ def write_screening(
         recipe=model.about.get("recipe", "unnamed"),
         classes=model.classes,
         importance=importance if isinstance(importance, Mapping) else {},
+        cautions=model.cautions,
+        refusals=refusals,
         cards=cards(),
         checkboxes=checkboxes,
         note=heat_maps.note,
