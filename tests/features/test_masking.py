@@ -61,11 +61,21 @@ def test_zooming_keeps_the_detail_of_a_small_region():
     image[:, ::2] = 255
     mask = np.zeros((1000, 2000), bool)
     mask[100:164, 300:364] = True
+    mask[900:903, 10:13] = True  # a slip of the brush
     zoomed = zoomed_to_mask(read_photo(pfdp.Masked(image, mask)), (64, 64))
     assert (zoomed.box, zoomed.original) == ((100, 300, 164, 364), (1000, 2000))
     np.testing.assert_array_equal(zoomed.pixels, image[100:164, 300:364])
     assert is_masked(zoomed)
     assert zoomed_to_mask(zoomed, (64, 64)) is zoomed
+
+
+def test_a_bad_mask_is_still_refused_after_zooming():
+    image, mask = lesion("rough", 0, 600)
+    specks = np.zeros_like(mask)
+    specks[::100, ::100] = True
+    for bad, cause in [(mask & False, "empty"), (specks, "empty"), (~mask, "inverted")]:
+        with pytest.raises(pfdp.Unusable, match=cause):
+            usable_mask(zoomed_to_mask(read_photo(pfdp.Masked(image, bad)), (224, 224)))
 
 
 @pytest.mark.parametrize("radius", [25, 200])

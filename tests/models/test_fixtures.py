@@ -35,6 +35,8 @@ def holds(new, old):
 def test_opens_whole_and_keeps_its_answer(name, tmp_path):
     known, model = ANSWERS[name], pfdp.load_model(FIXTURES / name)
     image = FIXTURES / known["image"]
+    if "mask" in known:
+        image = pfdp.Masked(image, FIXTURES / known["mask"])
     case = pfdp.Patient([image], known["clinical"]) if "clinical" in known else image
     [result] = model.screen(case)
     assert (result.label, result.counts) == (known["label"], known["counts"])

@@ -21,6 +21,8 @@ _LEAST_PIXELS = 20
 #: A mask that covers more of the border has most likely been drawn black on white. Set by trial.
 _MOST_BORDER_COVERED = 0.9
 _MASK_ADVICE = "the region should be white on black"
+#: The share of a mask that its box may leave out on each side, so that a slip of the brush does not move the box.
+_STRAY_SHARE = 0.003
 #: How far resizing carries a pixel's colour, in pixels of the coarser image: two for the cubic filter, and one for the
 #: rounding of the mask's own outline.
 _RESIZING_REACH = 3
@@ -56,24 +58,33 @@ def usable_mask(photo: Photo) -> Array | None:
 
 
 def zoomed_to_mask(photo: Photo, size: tuple[int, int]) -> Photo:
-    """The box around the mask, stretched to `size`; or all of the photo, if there is no smaller region to go to."""
+    """The box around the mask, stretched to `size`; or all of the photo, if it has no region to go to."""
     mask = photo.mask
-    if mask is None or photo.box is not None or mask.sum() < _LEAST_PIXELS:
+    if mask is None or mask.all() or photo.box is not None:
+        return read_photo(photo, size)
+    try:
+        check_mask(mask)
+    except Unusable:  # the step that measures it will say so
         return read_photo(photo, size)
     top, left, bottom, right = box = box_around(mask)
-    if (bottom - top, right - left) == mask.shape:
-        return read_photo(photo, size)
     inside = mask[top:bottom, left:right]
     stretched = _without_edge(masks.resized(inside, size, "pfdp"), (bottom - top, right - left))
-    if stretched.sum() < _LEAST_PIXELS:  # specks that lie far apart
+    if stretched.sum() < _LEAST_PIXELS:  # nothing but specks, which lie far apart
         return read_photo(photo, size)
     pixels = resize(photo.pixels[top:bottom, left:right], size, workers=1)
     return replace(photo, pixels=pixels, mask=stretched, box=box)
 
 
 def box_around(mask: Array) -> Box:
-    rows, columns = np.flatnonzero(mask.any(axis=1)).tolist(), np.flatnonzero(mask.any(axis=0)).tolist()
-    return rows[0], columns[0], rows[-1] + 1, columns[-1] + 1
+    """The box that holds all of a mask but its stray specks."""
+
+    def extent(counts: Array) -> tuple[int, int]:
+        shares = np.cumsum(counts) / counts.sum()
+        first, last = np.searchsorted(shares, [_STRAY_SHARE, 1 - _STRAY_SHARE]).tolist()
+        return first, last + 1
+
+    (top, bottom), (left, right) = extent(mask.sum(axis=1)), extent(mask.sum(axis=0))
+    return top, left, bottom, right
 
 
 def painted_outside(pixels: Array, mask: Array | None) -> Array:
@@ -100,7 +111,7 @@ def values_within(planes: Array, boxes: Sequence[Box], mask: Array | None) -> Ar
         part = planes[:, top:bottom, left:right].reshape(len(planes), -1)
         parts.append(part if mask is None else part.compress(mask[top:bottom, left:right].ravel(), axis=1))
     values = np.hstack(parts)
-    return values if values.size else values_within(planes, [(0, 0, *planes.shape[1:])], mask)
+    return values if values.size else values_within(planes, [(0, 0, planes.shape[1], planes.shape[2])], mask)
 
 
 def _without_edge(mask: Array, former_size: tuple[int, int]) -> Array:

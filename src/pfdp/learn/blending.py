@@ -20,8 +20,9 @@ from pfdp.models.image.model import Model
 
 #: A further family must take this share off the loss. A smaller gain is not worth slowing every screening.
 _LEAST_GAIN = 0.02
-#: And it must take this much off the loss summed over the photos, or it may have helped by luck.
-_LEAST_EVIDENCE = 2
+#: And it must take this much off the loss summed over the photos, or it may have helped by luck. Set on samples of 15
+#: tongues a class, where 2 let in idle families and 4 missed useful ones.
+_LEAST_EVIDENCE = 3
 #: What a family that is kept still counts for, beside the best one.
 _LEAST_SHARE = 0.05
 

@@ -91,26 +91,34 @@ def inner_folds(training: Training) -> Folds:
 
 def ridge_scorer(training: Training, *steps: Features) -> Scorer:
     """Ridge regression for each class, with the penalty that does best out of fold."""
-    truth, classes = training.truth, len(training.classes)
+    truth = training.truth
     values = training.values(*steps)
     usual = values.mean(axis=0, dtype=float)
     scale = np.concatenate([_spread(training.values(step)) for step in steps])
     scale *= np.sqrt(np.sum((values.std(axis=0) / scale) ** 2) or 1)
     scaled = (values - usual) / scale
-    targets = np.eye(classes)[truth]
+    targets = np.eye(len(training.classes))[truth]
 
-    # With a copy of the targets for each penalty, they all share one product of the values.
-    penalties = _PENALTIES if training.folds else _PENALTIES[-1:]
-    copies = np.tile(targets, len(penalties))
-    scores = np.zeros(copies.shape)
-    for train, test in inner_folds(training):
-        ridge = Ridge(np.repeat(penalties, classes)).fit(scaled[train], copies[train], balance(truth[train]))
-        scores[test] = ridge.predict(scaled[test])
-    trials = np.hsplit(scores, len(penalties))
-    best = int(np.argmin([fit_softmax(trial, truth).loss(trial, truth) for trial in trials]))
+    compact = _with_fewer_columns(scaled)
+    trials = {}
+    for penalty in _PENALTIES if training.folds else _PENALTIES[-1:]:
+        trials[penalty] = scores = np.zeros(targets.shape)
+        for train, test in inner_folds(training):
+            ridge = Ridge(penalty).fit(compact[train], targets[train], balance(truth[train]))
+            scores[test] = ridge.predict(compact[test])
+    losses = {penalty: fit_softmax(scores, truth).loss(scores, truth) for penalty, scores in trials.items()}
+    best = min(losses, key=losses.__getitem__)
 
-    ridge = Ridge(penalties[best]).fit(scaled, targets, balance(truth))
+    ridge = Ridge(best).fit(scaled, targets, balance(truth))
     return Scorer(ridge.coef_ / scale, usual, ridge.intercept_, trials[best])
+
+
+def _with_fewer_columns(scaled: Array) -> Array:
+    """Ridge regression depends only on the products of the rows, so more columns than rows are never needed."""
+    if scaled.shape[1] <= len(scaled):
+        return scaled
+    strengths, axes = np.linalg.eigh(scaled @ scaled.T)
+    return np.asarray(axes * np.sqrt(strengths.clip(0)))
 
 
 def _spread(values: Array) -> Array:

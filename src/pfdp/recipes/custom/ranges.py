@@ -55,7 +55,7 @@ def _candidates(seed: int) -> list[Probe]:
     ranges = open_ranges(np.random.default_rng(seed))[:_RANGES]
     return [
         Probe(
-            name=f"areas that are {bounds.description}, {place}: template {number}",
+            name=f"the area that is {bounds.description} {place}: template {number}",
             low=bounds.low.tolist(),
             high=bounds.high.tolist(),
             window=(side, side),
