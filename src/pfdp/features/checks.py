@@ -12,6 +12,7 @@ import numpy as np
 from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.errors import Code, Unusable
+from pfdp.features.appearance import Appearance
 from pfdp.features.quality import MEASURES, layout_of, quality_of
 from pfdp.io.images.photo import Photo
 from pfdp.records import from_record
@@ -54,6 +55,15 @@ _RULES = {
 }
 _UNLIKE = "this does not look like {subject}, or is on its side or a negative; retake it, or correct the file"
 
+#: A fit admits all but this share of its photos, and widens each limit beyond them by this share of its value.
+_WORST_SHARE, _MARGIN = 0.02, 0.1
+#: The same for telling outliers. No photo of the real sets that were tried lies so far out.
+_MOST_OUTLIERS, _OUTLIER_MARGIN = 0.06, 0.35
+
+
+def _widened(measure: str, limit: float, margin: float) -> float:
+    return limit - _RULES[measure].sign * margin * abs(limit)
+
 
 @dataclass(frozen=True)
 class Checks:
@@ -62,11 +72,13 @@ class Checks:
     #: The least height and width before resizing. A subject that was found needs as many pixels as such a square.
     min_side: int
     limits: Mapping[str, float]
-    #: If there are any, a photo's `layout_of` must correlate with one of these by `least_likeness`.
+    #: Older models have these in place of an appearance: a photo's `layout_of` must correlate with one by `least_likeness`.
     layouts: Sequence[Sequence[float]] = ()
     least_likeness: float = 0.25
     #: What to do where a finder sees no subject.
     advice: str = "move closer and retake it"
+    #: What the subject looks like. `Model` applies it, since it also turns a photo.
+    appearance: Appearance | None = None
 
     def __post_init__(self) -> None:
         arguments.whole(self.min_side, "min_side", 1, 2**31)
@@ -109,23 +121,54 @@ class Checks:
         rule = _RULES[MEASURES[fault - _FIRST_MEASURE]]
         return Unusable(rule.advice.format(subject=self.subject), rule.code)
 
+    def unlike(self) -> Unusable:
+        """The problem of a photo that its appearance does not recognise."""
+        advice = "retake it as those were taken, or correct the file if it is a negative"
+        return Unusable(
+            f"this does not look like {self.subject} as the training images show it; {advice}", "no_subject"
+        )
+
     def admitting(self, photos: Sequence[Photo]) -> Checks:
         """Loosened where need be, so that photos like all but the worst 2% of these pass with a margin."""
+        return self._loosened(photos, _WORST_SHARE, _MARGIN)
+
+    def outliers(self, photos: Sequence[Photo]) -> list[Unusable | None]:
+        """The problem of each photo that lies far beyond both these limits and all but a few of the others.
+
+        Such photos must be kept from `admitting`, or a handful of them would switch a limit off.
+        """
+        limits = {name: _widened(name, limit, _OUTLIER_MARGIN) for name, limit in self.limits.items()}
+        wide = replace(self, limits=limits, min_side=max(int((1 - _OUTLIER_MARGIN) * self.min_side), 1))
+        widest = wide._loosened(photos, _MOST_OUTLIERS, _OUTLIER_MARGIN)
+        return [widest.problem(photo) for photo in photos]
+
+    def _loosened(self, photos: Sequence[Photo], worst_share: float, margin: float) -> Checks:
         measures = [quality_of(photo) for photo in photos]
         limits = {}
         for name, limit in self.limits.items():
             sign = _RULES[name].sign
-            edge = np.quantile([sign * one[name] for one in measures], 0.02, method="lower")
-            limits[name] = round(sign * min(sign * limit, float(edge - 0.1 * abs(edge))), 3)
-        side = np.quantile([min(photo.original) for photo in photos], 0.02, method="lower")
-        return replace(self, min_side=max(min(self.min_side, int(0.9 * side)), 1), limits=limits)
+            edge = sign * float(np.quantile([sign * one[name] for one in measures], worst_share, method="lower"))
+            limits[name] = round(sign * min(sign * limit, sign * _widened(name, edge, margin)), 3)
+        side = np.quantile([min(photo.original) for photo in photos], worst_share, method="lower")
+        return replace(self, min_side=max(min(self.min_side, int((1 - margin) * side)), 1), limits=limits)
 
     def to_json(self) -> dict[str, Any]:
-        plain = {"subject": self.subject, "advice": self.advice, "min_side": self.min_side, "limits": dict(self.limits)}
-        return plain | ({"layouts": self.layouts, "least_likeness": self.least_likeness} if self.layouts else {})
+        plain: dict[str, Any] = {
+            "subject": self.subject,
+            "advice": self.advice,
+            "min_side": self.min_side,
+            "limits": dict(self.limits),
+        }
+        if self.layouts:
+            plain |= {"layouts": self.layouts, "least_likeness": self.least_likeness}
+        if self.appearance:
+            plain["appearance"] = self.appearance
+        return plain
 
     @classmethod
     def from_json(cls, data: Any) -> Checks:
+        if isinstance(data, dict) and data.get("appearance") is not None:
+            data = data | {"appearance": Appearance.from_json(data["appearance"])}
         return from_record(cls, data, "the record of checks")
 
 

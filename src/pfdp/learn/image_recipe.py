@@ -4,21 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Unpack
 
 import numpy as np
 
 from pfdp.array_types import Array
-from pfdp.errors import ImageError, Unusable
+from pfdp.errors import ImageError, Unusable, bare
 from pfdp.features.base import Features
 from pfdp.features.checks import Checks
+from pfdp.features.finder.finder import Finder
+from pfdp.features.looks import turned
 from pfdp.features.prepare import Preparation
-from pfdp.io.images.photo import Photo, Sighting
+from pfdp.io.images.photo import Sighting
 from pfdp.io.images.reading import Source
+from pfdp.io.tables.labelled import Labelled
 from pfdp.io.tables.labels import ordered_classes
+from pfdp.io.tables.options import DataOptions
 from pfdp.learn.data_sets import Data, ImageSet, as_labelled
-from pfdp.learn.inputs import attempts, image_list, require_subjects
+from pfdp.learn.inputs import Problem, attempts, image_list, require_subjects
 from pfdp.learn.recipe import Recipe
+from pfdp.learn.strays import find_strays, stray
+from pfdp.learn.subject import fit_appearance, serving_finder, sightings
 from pfdp.learn.training import Example, Training
 from pfdp.models.image.model import Model
 from pfdp.models.result import Result, refused
@@ -30,6 +36,8 @@ class ImageRecipe(Recipe[Model]):
 
     #: The options that go with `paper` alone.
     _published_only: ClassVar[tuple[str, ...]] = ()
+    #: Whether the model learns what its subject looks like, so that it turns images and refuses other things.
+    _learns_appearance: ClassVar[bool] = True
 
     def _preparation(self) -> Preparation:
         """The size at which photos are seen, and the finder if there is one."""
@@ -50,12 +58,9 @@ class ImageRecipe(Recipe[Model]):
         """The step that may find no subject in a photo. It is tried first, so that such a photo can be left out."""
         return None
 
-    def _fitted_checks(self, photos: Sequence[Photo]) -> Checks:
-        return self._checks().admitting(photos)
-
-    def read(self, data: Data, label: str, workers: int | None) -> ImageSet:
+    def read(self, data: Data, label: str, workers: int | None, **options: Unpack[DataOptions]) -> ImageSet:
         """The data as this recipe fits on it."""
-        labelled = as_labelled(data, label)
+        labelled = as_labelled(data, label, **options)
         ordered_classes(labelled.labels, self.positive)  # unclear classes are told before the long work
         read = attempts(self._example, labelled.images, workers)
         self._require_subjects([outcome for outcome in read if isinstance(outcome, Example)])
@@ -63,6 +68,9 @@ class ImageRecipe(Recipe[Model]):
             if isinstance(outcome, Example):
                 read[row] = self._unseen(outcome) or outcome
         return ImageSet(labelled, read, workers)
+
+    def _data_set(self, cases: Sequence[Source], labels: list[str], groups: Array | None, threads: int) -> ImageSet:
+        return ImageSet(Labelled(cases, labels, groups), list(pool.stream(self._example, cases, threads)), threads)
 
     def _cases(self, X: Any) -> list[Source]:
         return image_list(X)
@@ -79,32 +87,60 @@ class ImageRecipe(Recipe[Model]):
         cases: Sequence[Source | Example],
         truth: Array,
         classes: tuple[str, ...],
-        groups: Array | None,
+        groups: Array,
         threads: int,
     ) -> tuple[Model, list[Result]]:
         examples = list(pool.stream(self._example, cases, threads))
         self._require_subjects(examples)
-        problems = {row: problem for row, example in enumerate(examples) if (problem := self._unseen(example))}
-        rows = [row for row in range(len(examples)) if row not in problems]
-        for place, name in enumerate(classes):
-            if place not in truth[rows]:
-                raise ValueError(f"no image of class {name!r} shows {self._checks().subject}")
         training = Training(
-            examples=[examples[row] for row in rows],
-            truth=truth[rows],
-            classes=classes,
-            given_groups=None if groups is None else groups[rows],
-            seed=self.seed,
-            threads=threads,
+            examples=examples, truth=truth, classes=classes, groups=groups, seed=self.seed, threads=threads
         )
+        training, unseen = self._without(training, [self._unseen(example) for example in examples])
+        training, strays, finder = self._sorted_out(training)
+
         model = self._as_published(training) if self.paper else self._learn(training)
+        checks = self._checks().admitting(training.photos)
+        if self._learns_appearance:
+            checks = replace(checks, appearance=fit_appearance(training, finder))
         model = replace(
             model,
             about={"fitted on": dict(zip(classes, np.bincount(training.truth).tolist(), strict=True)), **model.about},
-            checks=self._fitted_checks(training.photos),
+            checks=checks,
             finder=self._preparation().finder,
         )
-        return model, [refused(examples[row].photo.name, problem) for row, problem in problems.items()]
+        return model, unseen + strays
+
+    def _sorted_out(self, training: Training) -> tuple[Training, list[Result], Finder | None]:
+        """The images upright and without strays; those left out; and the finder that knows them, if one does."""
+        finder, left_out = None, []
+        if self._learns_appearance:
+            finder = serving_finder(training)
+            seen, turns = sightings(training, finder)
+            training, left_out = self._without(training, [None if one else stray(self._checks()) for one in seen])
+            training, unmeasured = self._upright(training, turns[seen])
+            left_out += unmeasured
+        training, strays = self._without(training, find_strays(training, self._checks()))
+        return training, left_out + strays, finder
+
+    def _upright(self, training: Training, turns: Array) -> tuple[Training, list[Result]]:
+        """With each image turned, less those that then cannot be measured."""
+        examples = list(training.examples)
+        problems: list[Problem | None] = [None] * len(examples)
+        for row in np.flatnonzero(turns):
+            try:
+                examples[row] = self._example(Example(turned(examples[row].photo, int(turns[row]))))
+            except Unusable as error:
+                problems[row] = bare(error)
+        return self._without(replace(training, examples=examples), problems)
+
+    def _without(self, training: Training, problems: Sequence[Problem | None]) -> tuple[Training, list[Result]]:
+        """The images that have no problem, and a result for each of the others."""
+        kept = training.only(np.flatnonzero([problem is None for problem in problems]))
+        for place, name in enumerate(training.classes):
+            if place not in kept.truth:
+                raise ValueError(f"no image of class {name!r} shows {self._checks().subject}")
+        pairs = zip(training.photos, problems, strict=True)
+        return kept, [refused(photo.name, problem) for photo, problem in pairs if problem]
 
     def _unseen(self, example: Example) -> Unusable | None:
         """The problem of a photo in which the finder saw no subject."""
@@ -114,7 +150,7 @@ class ImageRecipe(Recipe[Model]):
         model = self.model_
 
         def judge(image: Source) -> Result:
-            return model.conclude(None, model.features(model.prepare(image)))
+            return model.conclude(None, model.features(model.upright(model.prepare(image))))
 
         results = []
         for index, outcome in enumerate(attempts(judge, cases, self.workers)):

@@ -10,7 +10,6 @@ import numpy as np
 from pfdp.array_types import Array
 from pfdp.features.base import Features
 from pfdp.io.images.photo import Photo
-from pfdp.learn.copies import near_copy_groups
 from pfdp.learn.folds import Folds, balance, group_folds
 from pfdp.learn.pixel_store import STORE
 from pfdp.learn.uncertainty import measured, uncertain_band
@@ -40,19 +39,14 @@ class Training:
     #: Each photo's place in `classes`.
     truth: Array
     classes: tuple[str, ...]
-    given_groups: Array | None
+    #: Shared by a patient's photos, and by near-copies.
+    groups: Array
     seed: int
     threads: int
 
     @cached_property
     def photos(self) -> list[Photo]:
         return [example.photo for example in self.examples]
-
-    @cached_property
-    def groups(self) -> Array:
-        if self.given_groups is None:
-            return near_copy_groups(self.photos, workers=self.threads)
-        return self.given_groups
 
     @cached_property
     def folds(self) -> Folds:
@@ -65,11 +59,14 @@ class Training:
             return self
         weights = balance(self.truth)
         rows = np.random.default_rng(self.seed).choice(len(weights), most, replace=False, p=weights / weights.sum())
+        return self.only(rows)
+
+    def only(self, rows: Array) -> Training:
         return replace(
             self,
             examples=[self.examples[row] for row in rows],
             truth=self.truth[rows],
-            given_groups=None if self.given_groups is None else self.given_groups[rows],
+            groups=self.groups[rows],
         )
 
     def values(self, *steps: Features) -> Array:

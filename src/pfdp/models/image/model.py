@@ -6,21 +6,24 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
 import numpy as np
 
 from pfdp import arguments
 from pfdp.array_types import Array, Box
 from pfdp.errors import ImageError, Unusable
+from pfdp.features.appearance import Appearance
 from pfdp.features.base import Features
 from pfdp.features.checks import NO_FAULT, NO_LIMITS, Checks
 from pfdp.features.counts import MatchCounts
+from pfdp.features.looks import turned
 from pfdp.features.prepare import Preparation
 from pfdp.io.images.photo import Photo, Sighting
 from pfdp.io.images.portable import portable
 from pfdp.io.images.reading import Source, name_of, read_photo
 from pfdp.io.images.render import Resampler
+from pfdp.io.tables.options import ListingOptions
 from pfdp.io.tables.places import images_in, with_folders_listed
 from pfdp.kernels.contrast import MIN_SIDE
 from pfdp.models.base import ScreeningModel, TemplateNumbers
@@ -53,7 +56,7 @@ class Model(ScreeningModel[Result]):
     decision : Decision
         The step from the numbers to each class's probability.
     checks : Checks or None
-        The limits on size, light and focus within which it gives a verdict.
+        The limits on size, light and focus within which it gives a verdict, and what its subject looks like.
     resampler : {"pfdp", "pillow"}
         Whose resizing it was fitted on.
     depth : int or None
@@ -83,6 +86,12 @@ class Model(ScreeningModel[Result]):
         if self.decision.inputs != len(self.features.names):
             raise ValueError(f"the decision takes {self.decision.inputs} values, not {len(self.features.names)}")
         self._require_classes(self.decision.classes)
+        if self._appearance and self.size[0] != self.size[1]:
+            raise ValueError("a model with an appearance turns its photos, so its size must be square")
+
+    @property
+    def _appearance(self) -> Appearance | None:
+        return self.checks.appearance if self.checks else None
 
     @cached_property
     def counted(self) -> list[str]:
@@ -97,6 +106,7 @@ class Model(ScreeningModel[Result]):
             finder=self.finder,
             gray=self.features.gray,
             takes_cut_outs=self.features.takes_cut_outs,
+            zooms_to_mask=self.features.zooms_to_mask,
             resampler=self.resampler,
             depth=self.depth,
         )
@@ -107,7 +117,7 @@ class Model(ScreeningModel[Result]):
         features, decision, checks = self.features, self.decision, self.checks or NO_LIMITS
         if not (isinstance(features, MatchCounts) and isinstance(decision, CoreDecision)):
             return None
-        if features.gray or checks.layouts or len(self.classes) != 2 or min(self.size) < MIN_SIDE:
+        if features.gray or checks.layouts or checks.appearance or len(self.classes) != 2 or min(self.size) < MIN_SIDE:
             return None
         return OneCall(
             preparation=self.prepare,
@@ -165,10 +175,19 @@ class Model(ScreeningModel[Result]):
             problem = (self.checks or NO_LIMITS).problem(photo)
             if problem:
                 return refused(path, problem, photo.box, photo.turn)
+        if self.checks and self.checks.appearance:
+            is_subject, turn = self.checks.appearance.recognise(photo)
+            if not is_subject:
+                return refused(path, self.checks.unlike(), photo.box, photo.turn)
+            photo = turned(photo, turn)
         try:
             return self.conclude(path, self.features(photo), photo.box, photo.turn)
         except Unusable as error:
             return refused(path, error, photo.box, photo.turn)
+
+    def upright(self, photo: Photo) -> Photo:
+        """A prepared photo, turned upright if the model recognises its subject."""
+        return turned(photo, self._appearance.recognise(photo).turn) if self._appearance else photo
 
     def conclude(self, path: str | None, values: Array, box: Box | None = None, turn: int = 0) -> Result:
         """The result for feature values that are already known."""
@@ -242,6 +261,7 @@ class Model(ScreeningModel[Result]):
         photo = self.prepare(np.zeros((*self.size, 3), np.uint8))
         if self.checks:
             self.checks.problem(replace(photo, original=(self.checks.min_side, self.checks.min_side)))
+        self.upright(photo)
         values = np.zeros(self.decision.inputs)  # where a blank photo has no subject to measure
         with suppress(Unusable):
             values = self.features(photo)
@@ -267,9 +287,9 @@ class Model(ScreeningModel[Result]):
             "finder": self.finder,
         }
 
-    def cases_in(self, places: Sequence[str]) -> Callable[[], Iterable[Source]]:
+    def cases_in(self, places: Sequence[str], **listing: Unpack[ListingOptions]) -> Callable[[], Iterable[Source]]:
         """What lists the images among files and folders, or those of one table."""
-        return images_in(places)
+        return images_in(places, **listing)
 
     @property
     def columns(self) -> list[str]:
@@ -288,12 +308,12 @@ class Model(ScreeningModel[Result]):
             return plain_views(case, result.box)
         try:
             photo = self.prepare.read(case)
-            prepared = self.prepare(photo)
+            prepared = self.upright(self.prepare(photo))
             lines = self._templates_behind(result)
             marks = {lines.get(name, name): mark for name, mark in self.features.marks(prepared, lines).items()}
             # A model that sees fewer pixels, or grey ones, is still shown on the photo as a person would see it.
             if result.box is None and prepared.pixels.shape != (SIDE, SIDE, 3):
-                prepared = read_photo(case, SIDE)
+                prepared = turned(read_photo(case, SIDE), result.turn)
         except (ImageError, Unusable):
             return []
         seen = replace(view_of(prepared, judged=True), marks=marks, marks_are_regions=not self.counted)

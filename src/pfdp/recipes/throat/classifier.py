@@ -76,6 +76,8 @@ class ThroatClassifier(ImageRecipe):
     """
 
     name: ClassVar = "throat"
+    #: The finder does that, within the one call into the core that all of this recipe's models must stay.
+    _learns_appearance: ClassVar = False
 
     paper: bool = False
     finder: Finder | bool = True
@@ -96,6 +98,10 @@ class ThroatClassifier(ImageRecipe):
 
     def _checks(self) -> Checks:
         return THROAT if self._preparation().finder else THROAT_UNFOUND
+
+    def _is_one_sided(self) -> bool:
+        """A rule looks for signs of the positive class, so it must know which that is."""
+        return super()._is_one_sided() or self.paper or self.decision != "score"
 
     def _learn(self, training: Training) -> Model:
         _require_two(training.classes)

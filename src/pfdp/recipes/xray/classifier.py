@@ -1,33 +1,35 @@
 """Covid, viral and bacterial pneumonia from a chest X-ray, after Perumal and Kaladevi."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from pfdp import arguments
+from pfdp.features.base import Features
 from pfdp.features.checks import CHEST, Checks
 from pfdp.features.prepare import Preparation
+from pfdp.features.region import InRegion
 from pfdp.features.texture import KazeCells, KazeStrongest, LbpCells
-from pfdp.io.images.photo import Photo
 from pfdp.learn.image_recipe import ImageRecipe
 from pfdp.learn.linear import linear_model, weights_of
+from pfdp.learn.masks import mask_rule
 from pfdp.learn.training import Training
 from pfdp.models.image.model import Model
-from pfdp.recipes.xray.layouts import with_layouts
 
 #: The paper's size, and its number of keypoints.
 SIZE = (224, 224)
 _KEYPOINTS = 32
+_STEPS = (KazeCells(), LbpCells(radii=(1, 2, 4)))
+_PUBLISHED_STEP = KazeStrongest(_KEYPOINTS, mirrored=True)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class XrayClassifier(ImageRecipe):
     """Any classes of chest X-ray, from dense KAZE and LBP in 4x4 cells, with a linear decision.
 
-    `pfdp.learn.Recipe` has its methods.
+    Of a `pfdp.Masked` film, only the region within the mask is measured. `pfdp.learn.Recipe` has its methods.
 
     Parameters
     ----------
@@ -76,11 +78,14 @@ class XrayClassifier(ImageRecipe):
     def _checks(self) -> Checks:
         return Checks("a chest X-ray", 100, CHEST)
 
-    def _fitted_checks(self, photos: Sequence[Photo]) -> Checks:
-        return with_layouts(super()._fitted_checks(photos), photos, self.seed)
+    def _segmenter(self) -> Features:
+        """Any step finds a mask that cannot be used, and the fit needs this one's values."""
+        return InRegion((_PUBLISHED_STEP if self.paper else _STEPS[0],))
 
     def _learn(self, training: Training) -> Model:
-        return linear_model(training, self.sensitivity, KazeCells(), LbpCells(radii=(1, 2, 4)))
+        features = InRegion(_STEPS, masks=mask_rule(training))
+        model = linear_model(training, self.sensitivity, *(InRegion((step,)) for step in _STEPS))
+        return replace(model, features=features)
 
     def _as_published(self, training: Training) -> Model:
         classifiers = {
@@ -89,6 +94,6 @@ class XrayClassifier(ImageRecipe):
         }
         name = self.classifier or "logistic"
         arguments.choice(name, "classifier", list(classifiers))
-        features = KazeStrongest(_KEYPOINTS, mirrored=True)
-        fitted = classifiers[name].fit(training.values(features), training.truth)
+        features = InRegion((_PUBLISHED_STEP,), masks=mask_rule(training))
+        fitted = classifiers[name].fit(training.values(self._segmenter()), training.truth)
         return Model(size=SIZE, features=features, decision=weights_of(fitted), classes=training.classes)
