@@ -51,6 +51,14 @@ def test_alpha_hides_the_rest_of_the_photo():
     assert not parts["sclera"].any()
 
 
+def test_a_paler_rim_counts_as_little_however_tight_the_frame():
+    """Half of this strip is a pale rim of four pixels, which a tight frame enlarges."""
+    rgba = np.zeros((250, 250, 4), np.uint8)
+    rgba[100:116, 10:240] = (199, 169, 169, 255)
+    rgba[104:112, 14:236] = (199, 99, 119, 255)
+    assert [index_of(one) for one in (rgba, rgba[50:166], rgba[80:136])] == pytest.approx([INDEX] * 3, abs=0.02)
+
+
 def test_padding_of_another_colour_and_specks_are_ground():
     specked = on(0)
     specked[20:26, 20:26] = (250, 20, 20)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from pfdp.array_types import Array
-from pfdp.features.segmentation.steps import NEIGHBOURS, components, opencv
+from pfdp.features.segmentation.steps import NEIGHBOURS, components, depth, opencv
 from pfdp.io.images.photo import Photo
 
 #: A ground's pixels are within this many levels of its colour, which a camera's noise and shading seldom allow.
@@ -32,7 +32,9 @@ _LEAST_RED_SHARE = 0.85
 _MOST_OF_HULL = 0.9
 #: A straight strip is this many times as long as it is thick.
 _LEAST_SLENDERNESS = 3
-#: The rim is mixed with the ground, and is left out unless less than this share of the piece would remain.
+#: The rim is mixed with the ground. It is at least a pixel, and this share of the way to the middle at any framing.
+_RIM_DEPTH = 0.25
+#: It is left out unless less than this share of the piece would remain.
 _LEAST_CORE_SHARE = 0.15
 
 
@@ -125,5 +127,5 @@ def _is_crescent_or_strip(region: Array) -> bool:
 
 
 def _without_rim(outline: Array) -> Array:
-    core = opencv().erode(outline.view(np.uint8), NEIGHBOURS).view(bool)
+    core = opencv().erode(outline.view(np.uint8), NEIGHBOURS).view(bool) & (depth(outline) > _RIM_DEPTH)
     return np.asarray(core if core.sum() >= _LEAST_CORE_SHARE * outline.sum() else outline)
