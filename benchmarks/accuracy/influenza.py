@@ -35,7 +35,7 @@ def views(folder):
             f"Templates, their {len(kept)} photos",
             ThroatClassifier(finder=False),
             single,
-            vars(single).values(),
+            [single.images, single.labels, single.groups],
             photos()[0],
         ),
     ]:
@@ -84,12 +84,13 @@ def fusion(folder):
         [
             name,
             f"{one['auroc']:.3f}",
-            *((one[key] or "under 0.0001") if key in one else "" for key in ("delong_p", "nri", "idi")),
+            one.get("delong_p", "") if one.get("delong_p") != 0 else "under 0.0001",
+            *(f"{one[key]:.2f}" if key in one else "" for key in ("nri_positives", "nri_negatives", "idi")),
             f"{found[True][name]['auroc']:.3f}",
         ]
         for name, one in found[False].items()
     ]
-    head = ["Score", "AUROC", "DeLong p", "NRI", "IDI", "AUROC on shuffled labels"]
+    head = ["Score", "AUROC", "DeLong p", "NRI, positives", "NRI, negatives", "IDI", "AUROC on shuffled labels"]
     rewrite(PAGE, "fusion", markdown(head, rows))
 
 

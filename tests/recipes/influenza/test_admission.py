@@ -5,6 +5,7 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import onnx
 import pytest
 
 import pfdp
@@ -94,6 +95,15 @@ def test_the_limits_do_not_give_the_extreme_patients_away():
     assert fit(rows).model_.clinical_columns[1].limits == fit(other).model_.clinical_columns[1].limits
 
 
+@pytest.mark.parametrize("member", ["LightGBM", "CatBoost"])
+def test_trees_split_on_a_grid_and_not_between_two_patients(model, member):
+    graph = onnx.load_from_string(model.folds[0].tabular[member].graph).graph
+    [splits] = [part.floats for node in graph.node for part in node.attribute if part.name == "nodes_values"]
+    steps = 32 * np.array(splits)
+    assert len(set(steps)) > 5
+    assert steps == pytest.approx(steps.round(), abs=1e-4)
+
+
 @pytest.mark.parametrize(("column", "value"), [("temp", 100.4), ("temp", -999), ("temp", 0), ("age", 999)])
 def test_a_value_far_outside_the_range_is_that_patients_problem(model, column, value):
     result = judged(model, **{column: value})
@@ -116,6 +126,16 @@ def test_a_model_of_an_older_format_shows_no_category_and_points_out_far_values(
     assert judged(old, ward="west").problem == "column 'ward' has an unknown category"
     assert "temp: 100.4 is far from the usual values; check it" in judged(old, temp=100.4).reasons
     assert "north" not in repr(columns)
+
+
+def test_unk_stays_a_category_in_a_model_that_has_it(model, tmp_path):
+    *others, ward = model.clinical_columns
+    old = replace(model, clinical_columns=[*others, replace(ward, categories=["north", "unk"])])
+    table = write(tmp_path / "t.csv", [USUAL | {"ward": "UNK"}, USUAL | {"ward": ""}], ["no"] * 2)
+    south, blank = (judged(model, ward=name).score for name in ("south", None))
+    assert south != blank
+    assert [result.score for result in old.screen(table)] == [south, blank]
+    assert [result.score for result in model.screen(table)] == [blank, blank]
 
 
 def test_slips_and_empty_rows_are_left_out_of_a_fit(model):
@@ -163,6 +183,13 @@ def test_an_evaluation_names_it_too(tmp_path):
     summary = evaluate(InfluenzaClassifier(inner_folds=2), table, folds=2, repeats=1).summary
     assert next(iter(summary["single_columns"].items())) == ("treated", 1)
     assert any("--ignore 'treated'" in caution for caution in summary["cautions"])
+
+
+def test_a_class_of_one_patient_is_not_split_to_make_folds():
+    patients = [pfdp.Patient(clinical=row) for row in records()]
+    groups = [row if label == "no" else -1 for row, label in enumerate(LABELS)]
+    with pytest.raises(ValueError, match="class 'yes' has usable cases in only 1 group"):
+        InfluenzaClassifier().fit(patients, LABELS, groups)
 
 
 def test_visits_stay_in_one_fold(tmp_path):

@@ -197,6 +197,16 @@ def test_the_papers_networks_export(tmp_path):
     assert Network(fitted.graph)(np.float32(views)) == pytest.approx(fitted(np.float32(views)), abs=1e-4)
 
 
+def test_a_transformer_is_fitted_at_its_own_size(tmp_path):
+    torch.save(timm.create_model("test_vit").state_dict(), tmp_path / "weights.pth")
+    recipe = InfluenzaClassifier(backbone="test_vit", weights=tmp_path / "weights.pth", epochs=1, inner_folds=2)
+    patients = [pfdp.Patient(draw_throat(seed % 2, seed)) for seed in range(8)]
+    recipe.fit(patients, ["no", "yes"] * 4).save(tmp_path / "vit.pfdp")
+    assert recipe.model_.about["network"]["sizes"] == [(160,)]
+    saved = [result.score for result in pfdp.load_model(tmp_path / "vit.pfdp").screen(patients)]
+    assert saved == pytest.approx(recipe.predict_proba(patients)[:, 1], abs=1e-4)
+
+
 def test_it_is_a_scikit_learn_classifier_like_the_others(tmp_path):
     random = np.random.default_rng(0)
     labels = ["no", "flu"] * 30  # the positive class sorts first

@@ -13,7 +13,7 @@ from pfdp.io.tables.labelled import read_labelled
 from pfdp.io.tables.listed import listed_files, mask_column, path_column
 from pfdp.io.tables.options import DataOptions
 from pfdp.io.tables.patient_rows import Cases, agreed_value, cases_of, grades_of_frames, labels_of_cases
-from pfdp.io.tables.patients import VISIT, Patient, patients_in
+from pfdp.io.tables.patients import VISIT, Patient, patients_in, with_words_for_blanks
 from pfdp.io.tables.splits import held_out_rows, split_column
 from pfdp.io.tables.table import GROUP, PATH, QUALITY, Table, key, read_table
 
@@ -67,6 +67,8 @@ def fields_of_table(data: str | os.PathLike[str], label: str, wishes: Wishes, op
 
     paths = listed_files(table, roles.path, images=options.get("images")) if wishes.frames and roles.path else None
     patients = patients_in(table, cases.rows, kinds, paths, strict=True)
+    if wishes.kinds is not None:
+        patients = with_words_for_blanks(patients, table, cases.rows, kinds)
     if paths and QUALITY in table.columns and QUALITY not in [*wishes.ignore, *roles.labels]:
         patients = [
             replace(patient, quality=grades_of_frames(table, paths, rows))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from pfdp.io.images.reading import Source, is_one_source
-from pfdp.io.tables.cells import ColumnKind
+from pfdp.io.tables.cells import MISSING, ColumnKind, spelling
 from pfdp.io.tables.groups import NO_GROUPS, named_group_column
 from pfdp.io.tables.listed import listed_files, path_column
 from pfdp.io.tables.options import ListingOptions
@@ -136,7 +136,8 @@ def read_patients(
         images = listing.get("images")
         column = path_column(table, listing.get("path") or present.get(PATH), images=images, taken=kinds)
         paths = listed_files(table, column, must_exist=False, images=images)
-    return patients_in(table, cases.rows, kinds, paths, strict=False)
+    patients = patients_in(table, cases.rows, kinds, paths, strict=False)
+    return with_words_for_blanks(patients, table, cases.rows, kinds)
 
 
 def patients_in(
@@ -160,4 +161,20 @@ def patients_in(
             for column, kind in kinds.items()
         }
         found.append(Patient(frames, clinical, name))
+    return found
+
+
+def with_words_for_blanks(
+    patients: Sequence[Patient], table: Table, cases: Mapping[str, list[int]], kinds: Mapping[str, str]
+) -> list[Patient]:
+    """Leaves it to the model whether "UNK" is a blank: in a file before version 3, it may be a category."""
+    columns = {name: table.column(name) for name, kind in kinds.items() if kind == ColumnKind.CATEGORY}
+    found = []
+    for patient, rows in zip(patients, cases.values(), strict=True):
+        clinical = dict(patient.clinical)
+        for name, texts in columns.items():
+            if clinical[name] is None:
+                words = (spelling(texts[row]) for row in rows)
+                clinical[name] = next((word for word in words if word not in MISSING), None)
+        found.append(replace(patient, clinical=clinical))
     return found

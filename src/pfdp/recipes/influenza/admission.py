@@ -53,8 +53,8 @@ def admit(
     if frames is None:
         _require_columns(columns, left_out)
         for row in rows:
-            if cause := emptiness(columns, patients[row].clinical, needed):
-                refusals[row] = Unusable(cause, "bad_data")
+            if too_empty := emptiness(columns, patients[row].clinical, needed):
+                refusals[row] = Unusable(too_empty, "bad_data")
         rows = [row for row in rows if row not in refusals]
 
     problems: list[Result] = [

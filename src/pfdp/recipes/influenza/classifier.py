@@ -19,7 +19,7 @@ from pfdp.io.tables.cohort import column_keys
 from pfdp.io.tables.options import DataOptions
 from pfdp.learn import metrics
 from pfdp.learn.data_sets import CohortPart, Data, PatientSet, as_cohort
-from pfdp.learn.folds import Folds, group_folds, required_folds
+from pfdp.learn.folds import Folds, required_folds
 from pfdp.learn.recipe import Recipe
 from pfdp.learn.telling_columns import column_cautions, single_column_aurocs
 from pfdp.learn.uncertainty import measured, uncertain_band
@@ -170,7 +170,7 @@ class InfluenzaClassifier(Recipe[PatientModel]):
         admitted = admit(cases, groups, frames, column_keys(self.keep_extremes))
         rows, columns = admitted.rows, admitted.columns
         truth, groups = truth[rows], groups[rows]
-        folds = self._folds(truth, groups, classes)
+        folds = required_folds(truth, groups, self.inner_folds, self.seed, classes)
         values = np.array([encode(columns, cohort.patients[row].clinical) for row in cases.rows[rows]])
         ensemble = self._fit_ensemble(learner, admitted.views, values, truth, folds, threads)
         alone = single_column_aurocs(cohort.without(admitted.left_out), cases.rows[rows], truth, groups, self.seed)
@@ -202,12 +202,6 @@ class InfluenzaClassifier(Recipe[PatientModel]):
             least_filled=admitted.least_filled,
         )
         return model, admitted.problems
-
-    def _folds(self, truth: Array, groups: Array, classes: tuple[str, ...]) -> Folds:
-        """Stacking needs folds, so patients stand alone if near-copies join a class into one group."""
-        if len(set(truth)) == 2 and (folds := group_folds(truth, groups, self.inner_folds, self.seed)):
-            return folds
-        return required_folds(truth, np.arange(len(truth)), self.inner_folds, self.seed, classes)
 
     def _fit_ensemble(
         self,

@@ -65,7 +65,8 @@ class PhotoLearner:
         require_subjects(unseen, unseen + len(best), "patients' frames", THROAT.subject)
         if not best:
             raise ValueError(f"no patient has a readable photo: {outcomes[0]}")
-        checks = (THROAT if self.finder else THROAT_UNFOUND).admitting(best)
+        usual = THROAT if self.finder else THROAT_UNFOUND
+        checks = usual.admitting([photo for photo, fault in zip(best, usual.outliers(best), strict=True) if not fault])
         return FrameChooser(checks, self.views, self._rater(patients, unchecked.prepare), finder=self.finder)
 
     def choose(self, chooser: FrameChooser, patients: Sequence[Patient]) -> list[list[Photo] | Problem]:
