@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
 
 from pfdp.array_types import Array
 from pfdp.io.tables import cells
 from pfdp.io.tables.cells import ColumnKind
 from pfdp.io.tables.cohort import Cohort
 from pfdp.learn.folds import Folds, group_folds
+from pfdp.learn.metrics import class_aurocs
 from pfdp.models.patient.clinical import as_text, number_in, values_of
 
 _FOLDS = 5
@@ -26,7 +26,6 @@ def column_notes(cohort: Cohort, truth: Array, groups: Array) -> dict[str, Any]:
     return {
         "columns_used": cohort.kinds,
         "left_out": cohort.left_out,
-        "reading_notes": cohort.notes,
         "single_columns": aurocs,
         "cautions": column_cautions(aurocs),
     }
@@ -65,9 +64,7 @@ def single_column_aurocs(cohort: Cohort, rows: Array, truth: Array, groups: Arra
 
 
 def _auroc(truth: Array, scores: Array) -> float:
-    """By ranks. scikit-learn's checks would take most of the time of a fit on a wide table."""
-    ranks = rankdata(scores)
-    return float((ranks[truth == 1].mean() - ranks[truth == 0].mean()) / len(truth) + 0.5)
+    return float(class_aurocs(truth, np.column_stack([-scores, scores]))[1])
 
 
 def _scores_of_categories(values: Array, truth: Array, folds: Folds) -> Array:

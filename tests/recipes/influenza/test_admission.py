@@ -147,6 +147,15 @@ def test_slips_and_empty_rows_are_left_out_of_a_fit(model):
     assert judged(recipe.model_, temp=101.3).code == "bad_data"
 
 
+def test_a_code_in_a_table_is_noted_but_not_stored(tmp_path):
+    rows = records()
+    rows[3]["temp"] = -999
+    recipe = InfluenzaClassifier(inner_folds=2)
+    assert recipe.fit_data(write(tmp_path / "t.csv", rows)) == []
+    assert "-999 was read as a blank" in " ".join(recipe.notes_)
+    assert "-999" not in str(recipe.model_.about)
+
+
 def test_two_units_in_a_column_stop_a_fit():
     rows = records()
     for row in rows[:20]:

@@ -140,7 +140,9 @@ class InfluenzaClassifier(Recipe[PatientModel]):
         """The data as this recipe fits on it."""
         own = {"columns": self.columns, "ignore": self.ignore, "keep_extremes": self.keep_extremes, "visit": self.visit}
         cohort = as_cohort(data, label, **own, **options)
-        return PatientSet(narrowed(cohort, self.columns, self.ignore), workers, for_fitting=True)
+        data_set = PatientSet(narrowed(cohort, self.columns, self.ignore), workers, for_fitting=True)
+        data_set.reading_notes = cohort.notes
+        return data_set
 
     def _data_set(self, cases: CohortPart, labels: list[str], groups: Array | None, threads: int) -> PatientSet:
         cohort = replace(narrowed(cases.cohort, self.columns, self.ignore), labels=labels)
@@ -185,7 +187,6 @@ class InfluenzaClassifier(Recipe[PatientModel]):
             "importance": _importance(columns, ensemble.importance, has_photos),
             "columns used": {column.name: column.kind.value for column in columns},
             "columns left out": admitted.left_out,
-            "reading notes": cohort.notes,
             "cautions": column_cautions(alone),
             "network": learner.about if learner else None,
         }
