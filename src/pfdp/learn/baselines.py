@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from pfdp.array_types import Array
 from pfdp.learn import metrics
-from pfdp.learn.data_sets import DataSet
+from pfdp.learn.base_data_set import DataSet
 from pfdp.learn.file_properties import file_properties
 from pfdp.learn.folds import Folds
 

@@ -12,8 +12,9 @@ from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.io.tables.options import DataOptions
 from pfdp.learn import metrics
+from pfdp.learn.base_data_set import DataSet
 from pfdp.learn.baselines import baselines, majority, shortcut_cautions
-from pfdp.learn.data_sets import Data, DataSet, as_labelled, check_data_options, read_for_model
+from pfdp.learn.data_sets import Data, as_labelled, check_data_options, read_for_model
 from pfdp.learn.folds import USUAL_FOLDS, Folds, Judge, Progress, group_folds, in_rows, out_of_fold, size_cautions
 from pfdp.learn.pipelines import pipeline_judge, read_for_pipeline
 from pfdp.learn.positive_class import classes_in_order

@@ -12,7 +12,8 @@ from pfdp.array_types import Array
 from pfdp.errors import ImageError, Unusable
 from pfdp.io.images.reading import Masked, Source, name_of, read_photo
 from pfdp.io.tables.labelled import Labelled
-from pfdp.learn.data_sets import DataSet, ImageSet
+from pfdp.learn.base_data_set import DataSet
+from pfdp.learn.data_sets import ImageSet
 from pfdp.learn.folds import Judge
 from pfdp.learn.inputs import attempts
 from pfdp.learn.training import Example

@@ -19,7 +19,8 @@ from pfdp.io.tables.cohort import Cohort
 from pfdp.io.tables.labels import ordered_classes
 from pfdp.io.tables.options import DataOptions
 from pfdp.io.tables.table import key
-from pfdp.learn.data_sets import Data, DataSet, check_data_options
+from pfdp.learn.base_data_set import DataSet
+from pfdp.learn.data_sets import Data, check_data_options
 from pfdp.learn.folds import USUAL_FOLDS, Judge
 from pfdp.learn.grouping import conflict_in_words
 from pfdp.learn.positive_class import classes_in_order, refuse_unclear_codes

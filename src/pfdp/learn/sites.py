@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pfdp.array_types import Array
-from pfdp.learn.data_sets import DataSet
+from pfdp.learn.base_data_set import DataSet
 from pfdp.learn.folds import Judge, Progress
 from pfdp.learn.verdicts import main_figures
 from pfdp.models.result import Result

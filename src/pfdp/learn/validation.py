@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from pfdp.array_types import Array
+from pfdp.learn.base_data_set import DataSet
 from pfdp.learn.baselines import baselines, shortcut_cautions
-from pfdp.learn.data_sets import DataSet
 from pfdp.learn.folds import USUAL_FOLDS, Judge, group_folds, in_rows, size_cautions
 from pfdp.learn.sites import site_cautions, with_each_left_out
 from pfdp.learn.verdicts import main_figures

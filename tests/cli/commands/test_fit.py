@@ -67,7 +67,7 @@ def test_evaluate(command, tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("fit lung set --out m.json", "choose from influenza, pallor-eye, pallor-tongue, throat"),
+        ("fit lung set --out m.json", "choose from custom, influenza, pallor-eye, pallor-tongue, throat"),
         ("fit throat set --out set/labels.csv", "names the model to write"),
         ("fit throat set --out missing/m.json", "missing or read-only"),
         ("fit throat set --out m.json --positive sore", "'sore' is not one of"),
