@@ -86,7 +86,7 @@ def evaluate(
     positive : optional
         For a pipeline, the one of two labels to detect. By default it is the one that is not "normal", "no", 0 or
         the like, and otherwise the later in order. A recipe and a model have their own.
-    **options
+    options : keywords, optional
         `group`, `site`, `path`, `images`, `encoding`, `relabel` and `splits`, as in `pfdp.read_labelled`.
 
     Returns

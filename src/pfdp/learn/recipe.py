@@ -151,7 +151,7 @@ class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
             A folder with a subfolder for each class, or a table.
         label : str, default "label"
             The table's column of labels.
-        **options
+        options : keywords, optional
             `group`, `site`, `path`, `images`, `encoding`, `relabel` and `splits`, as in `pfdp.read_labelled`.
 
         Returns
