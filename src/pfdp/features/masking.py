@@ -51,7 +51,7 @@ def usable_mask(photo: Photo) -> Array | None:
     mask = photo.mask
     if mask is None or mask.all():
         return None
-    if photo.box is not None:  # `zoomed_to_mask` has seen to it
+    if photo.box is not None and mask.any():  # it was checked and trimmed as the box was cut out
         return mask
     check_mask(mask)
     return _without_edge(mask, photo.original)

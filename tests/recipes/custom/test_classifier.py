@@ -92,6 +92,17 @@ def test_a_model_judges_only_the_form_that_it_was_fitted_on(with_all, on_masks):
     assert with_all.screen(pfdp.Masked(image, mask | True)) == with_all.screen(image)
 
 
+def test_two_regions_of_one_photo_share_a_fold():
+    labels = ["normal", "blue"] * 5
+    halves = np.zeros((2, 224, 224), bool)
+    halves[0, 50:170, 50:110] = halves[1, 50:170, 114:170] = True
+    photos = [lesion(label, seed)[0] for seed, label in enumerate(labels)]
+    data = pfdp.Labelled([pfdp.Masked(photo, half) for half in halves for photo in photos], labels * 2)
+    groups = evaluate(CustomClassifier(features="colour"), data, folds=2, repeats=1).groups
+    assert groups[:10].tolist() == groups[10:].tolist()
+    assert len(set(groups)) == 10
+
+
 @pytest.mark.parametrize("healthy", [lambda image, mask: image, lambda image, mask: pfdp.Masked(image, mask | True)])
 def test_masks_for_one_class_alone_are_refused(healthy):
     def draw(label, seed):
