@@ -51,3 +51,11 @@ def far_throat(inflamed, shape=(900, 700), box=(200, 260, 440, 540)):
     scene = np.full((*shape, 3), (150, 110, 85), np.uint8)
     scene[box[0] : box[2], box[1] : box[3]] = pfdp.resize(draw_throat(inflamed, 1), (box[2] - box[0], box[3] - box[1]))
     return scene, box
+
+
+def upright_chest(label, seed):
+    """A chest with a way up: a dark band over the shoulders, and a heart that is low and off centre."""
+    film = chest(label, seed)[0].copy()
+    film[: 16 + seed % 6] //= 3
+    heart = np.hypot(*(np.indices(film.shape) - np.reshape([165 + seed % 7, 130], (2, 1, 1)))) < 38
+    return np.where(heart, film // 8 + 180, film)

@@ -7,5 +7,16 @@ from benchmarks.inputs import DATA
 
 if DATA is None:
     sys.exit("PFDP_DATA must name the folder of real images")
-for name in sys.argv[1:] or ["finder", "throat", "papers", "custom", "pallor", "segmentation", "optimiser", "influenza"]:
+for name in sys.argv[1:] or [
+    "finder",
+    "throat",
+    "papers",
+    "xray",
+    "subjects",
+    "custom",
+    "pallor",
+    "segmentation",
+    "optimiser",
+    "influenza",
+]:
     import_module(f"benchmarks.accuracy.{name}").main()

@@ -43,10 +43,16 @@ JOBS = [
     Job("`pallor-eye`", recipes.EyePallorClassifier(), "eye_cutouts", NOT_EYES),
     Job("`throat`", recipes.ThroatClassifier(), "throat", NOT_THROATS),
     Job("`throat --no-finder`", recipes.ThroatClassifier(finder=False), "throat", NOT_THROATS),
-    Job("`custom`", recipes.CustomClassifier(), "xray", NOT_FILMS),
-    Job("`custom`", recipes.CustomClassifier(), "tongue_fissure", NOT_TONGUES),
-    Job("`custom`", recipes.CustomClassifier(), "throat", NOT_THROATS),
-    Job("`custom`", recipes.CustomClassifier(positive="meat"), "not_throat", ["xray", "throat", "eye", "pairs"]),
+    # The checks do not depend on the features, and one family fits far sooner than all.
+    Job("`custom`", recipes.CustomClassifier(features="kaze"), "xray", NOT_FILMS),
+    Job("`custom`", recipes.CustomClassifier(features="kaze", positive="severe"), "tongue_fissure", NOT_TONGUES),
+    Job("`custom`", recipes.CustomClassifier(features="kaze"), "throat", NOT_THROATS),
+    Job(
+        "`custom`",
+        recipes.CustomClassifier(features="kaze", positive="meat"),
+        "not_throat",
+        ["xray", "throat", "eye", "pairs"],
+    ),
 ]
 
 

@@ -42,6 +42,7 @@ def test_opens_whole_and_keeps_its_answer(name, tmp_path):
     assert (result.label, result.counts) == (known["label"], known["counts"])
     assert result.probabilities == pytest.approx(known["probabilities"], abs=0.002)
     assert (list(result.box or []), result.uncertain) == (known.get("box", []), known.get("uncertain", False))
+    assert result.turn == known.get("turn", 0)
     model.save(tmp_path / name)
     (before, arrays), (after, saved_arrays) = contents(FIXTURES / name), contents(tmp_path / name)
     assert saved_arrays == arrays

@@ -72,7 +72,7 @@ class Checks:
     #: The least height and width before resizing. A subject that was found needs as many pixels as such a square.
     min_side: int
     limits: Mapping[str, float]
-    #: Older models have these in place of an appearance: a photo's `layout_of` must correlate with one by `least_likeness`.
+    #: In older models, in place of an appearance: a photo's `layout_of` must correlate with one by `least_likeness`.
     layouts: Sequence[Sequence[float]] = ()
     least_likeness: float = 0.25
     #: What to do where a finder sees no subject.
@@ -124,9 +124,8 @@ class Checks:
     def unlike(self) -> Unusable:
         """The problem of a photo that its appearance does not recognise."""
         advice = "retake it as those were taken, or correct the file if it is a negative"
-        return Unusable(
-            f"this does not look like {self.subject} as the training images show it; {advice}", "no_subject"
-        )
+        problem = f"this does not look like {self.subject} as the training images show it"
+        return Unusable(f"{problem}; {advice}", "no_subject")
 
     def admitting(self, photos: Sequence[Photo]) -> Checks:
         """Loosened where need be, so that photos like all but the worst 2% of these pass with a margin."""

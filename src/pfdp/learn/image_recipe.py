@@ -112,7 +112,8 @@ class ImageRecipe(Recipe[Model]):
 
     def _sorted_out(self, training: Training) -> tuple[Training, list[Result], Finder | None]:
         """The images upright and without strays; those left out; and the finder that knows them, if one does."""
-        finder, left_out = None, []
+        finder = None
+        left_out: list[Result] = []
         if self._learns_appearance:
             finder = serving_finder(training)
             seen, turns = sightings(training, finder)

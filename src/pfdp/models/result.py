@@ -40,7 +40,7 @@ class Result:
     uncertain : bool
         Whether the score is too near the threshold to rely on.
     turn : int
-        The counter-clockwise quarter turns that make the box's content upright.
+        The counter-clockwise quarter turns that make the subject upright: the box's content, or the whole image.
 
     Examples
     --------

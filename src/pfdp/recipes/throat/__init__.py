@@ -10,7 +10,8 @@ def _sweep(given: StudyInput) -> Figures:
     from pfdp.io.tables.labelled import read_labelled
     from pfdp.recipes.throat.sweeps import sweeps
 
-    return sweeps(given.options["patches"], read_labelled(given.data, given.label), given.classes)
+    labelled = read_labelled(given.data, given.label, **given.reading)
+    return sweeps(given.options["patches"], labelled, given.classes)
 
 
 ENTRIES = [
