@@ -18,6 +18,7 @@ from .io.tables.labelled import Labelled as Labelled
 from .io.tables.labelled import read_labelled as read_labelled
 from .io.tables.patients import Patient as Patient
 from .kernels.contrast import local_contrast as local_contrast
+from .kernels.descriptors import match_descriptors as match_descriptors
 from .kernels.diffusion import diffuse as diffuse
 from .kernels.diffusion import scale_space as scale_space
 from .kernels.filters import frangi as frangi
@@ -28,8 +29,18 @@ from .kernels.lbp import lbp as lbp
 from .kernels.lbp import lbp_histogram as lbp_histogram
 from .kernels.match import count_matches as count_matches
 from .kernels.match import match_map as match_map
+from .kernels.regions import Region as Region
+from .kernels.regions import Regions as Regions
+from .kernels.regions import match_regions as match_regions
 from .kernels.resize import resize as resize
 from .kernels.templates import Templates as Templates
+from .matching.copies.groups import Copies as Copies
+from .matching.copies.groups import CopyGroups as CopyGroups
+from .matching.copies.groups import find_copies as find_copies
+from .matching.images import match_images as match_images
+from .matching.match import Match as Match
+from .matching.patches import Place as Place
+from .matching.patches import find_patch as find_patch
 from .models.base import ScreeningModel as ScreeningModel
 from .models.image.model import Model as Model
 from .models.loading import load_model as load_model

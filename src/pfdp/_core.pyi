@@ -84,5 +84,36 @@ def lbp_histogram(
     grid: tuple[int, int],
     counts: _Array,
 ) -> None: ...
+def match_regions(
+    team: Team | None,
+    images: _Images,
+    masks: _Images | None,
+    box: _Box,
+    low: _Array,
+    high: _Array,
+    window: tuple[int, int],
+    least_area: int,
+) -> list[bytes]: ...
+def match_descriptors(
+    team: Team | None, firsts: _Images, seconds: _Images, ratio: float, mutual: bool, partners: _Images
+) -> None: ...
+def find_patch(
+    team: Team | None,
+    images: _Images,
+    patch: _Array,
+    mask: _Array | None,
+    count: int,
+    least: float,
+    exhaustive: bool,
+    places: _Images,
+    found: _Array,
+) -> None: ...
+def warp(team: Team | None, images: _Images, matrix: _Array, fill: float | None, outs: _Images) -> None: ...
+def match_views(
+    team: Team | None, pair: list[tuple[Any, Any]], motion: int, spots: int, seed: int, aligned: _Array
+) -> None: ...
+def nearest_strangers(
+    first: _Array, second: _Array, first_owners: _Array, second_owners: _Array, nearest: _Array
+) -> None: ...
 def jpeg_segments(file: bytes, header_only: bool) -> list[tuple[int, int, int, int]]: ...
 def may_be_wiped(file: bytes, start: int) -> bool: ...

@@ -3,9 +3,11 @@
 import math
 import operator
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 from pfdp.array_types import Box
+
+T = TypeVar("T")
 
 #: As in SciPy: c b | a b c, b a | a b c, a a | a b c and 0 0 | a b c. The core's `Border` has the same order.
 Border: TypeAlias = Literal["mirror", "reflect", "nearest", "constant"]
@@ -82,6 +84,19 @@ def several(value: Any, name: str) -> list[Any]:
     if not listed:
         raise ValueError(f"{name} is empty")
     return listed
+
+
+def paired(first: T | Sequence[T], second: T | Sequence[T]) -> tuple[list[tuple[T, T]], bool]:
+    """The pairs that two arguments stand for, and whether neither is a batch.
+
+    A list or tuple is a batch. One item goes with every item of a batch, and two batches go in step.
+    """
+    lengths = [len(side) for side in (first, second) if isinstance(side, list | tuple)]
+    if len(set(lengths)) > 1:
+        raise ValueError(f"two batches must be equally long, not {lengths[0]} and {lengths[1]}")
+    count = lengths[0] if lengths else 1
+    firsts, seconds = (side if isinstance(side, list | tuple) else [side] * count for side in (first, second))
+    return list(zip(firsts, seconds, strict=True)), not lengths
 
 
 def require_grid_fits(cells: tuple[int, int], shape: Sequence[int]) -> None:

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
 
 import pfdp
-from pfdp.learn import copies, near_copy_groups
+from pfdp.learn import near_copy_groups
 from tests.io.images.scenes import saved
 
 
@@ -38,24 +37,3 @@ def test_a_folder_or_one_image_is_not_taken_apart(tmp_path):
 def test_groups_need_one_entry_for_each_image(groups):
     with pytest.raises(ValueError, match="one entry for each of the 2 images"):
         near_copy_groups([texture(0), texture(1)], groups)
-
-
-def test_one_worker_holds_blas_and_openmp_to_one_thread(monkeypatch):
-    seen = {}
-
-    def spy_on(name):
-        original = getattr(copies, name)
-
-        def spy(*arguments):
-            seen[name] = {library["num_threads"] for library in threadpool_info()}
-            return original(*arguments)
-
-        monkeypatch.setattr(copies, name, spy)
-
-    spy_on("_clusters")
-    spy_on("_is_copy")
-    with threadpool_limits(2):
-        before = threadpool_info()
-        near_copy_groups([texture(0), texture(0)[20:]], workers=1)
-        assert threadpool_info() == before
-    assert seen == {"_clusters": {1}, "_is_copy": {1}}

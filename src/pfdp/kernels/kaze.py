@@ -11,7 +11,7 @@ from pfdp.array_types import Array, ImageLike, Images, Shape
 from pfdp.kernels import values
 from pfdp.kernels.batch import Batch
 from pfdp.kernels.diffusion import BASE_SIGMA, Conductivity, Flow, level_times
-from pfdp.kernels.keypoints import RECORD, UNKNOWN, Keypoints
+from pfdp.kernels.keypoints import RECORD, UNKNOWN, Keypoints, as_records
 from pfdp.runtime import isa
 
 #: The least response by default, as in OpenCV.
@@ -242,11 +242,8 @@ def _records(points: Keypoints, levels: int, sublevels: int) -> tuple[Array, Arr
     # A detected point keeps the level where it was found and described, unless its size has been changed since.
     keeps_level = (points.level >= 0) & (abs(points.level - level_of_size) < _LEVEL_TOLERANCE)
     level = np.where(keeps_level, points.level, np.rint(level_of_size))
-    records = np.empty(len(points), RECORD)
-    records["xy"] = points.xy
-    records["size"] = points.size
+    records = as_records(points)
     records["angle"] = np.where(points.angle == UNKNOWN, UNKNOWN, points.angle % 360)
-    records["response"] = points.response
     records["level"] = np.clip(level, 0, levels - 1)
     order = np.argsort(records["level"], kind="stable")
     return records[order], np.argsort(order)

@@ -234,3 +234,14 @@ def _descriptor_rows(descriptors: ArrayLike | None, count: int) -> NDArray[np.fl
 def _cell_centres(pixels: int, cells: int) -> Array:
     """Along one axis. The image's edge is at -0.5, since the first pixel's centre is at 0."""
     return (np.arange(cells) + 0.5) * (pixels / cells) - 0.5
+
+
+def as_records(points: Keypoints) -> Array:
+    """The points as the core takes them."""
+    records = np.empty(len(points), RECORD)
+    records["xy"] = points.xy
+    records["size"] = points.size
+    records["angle"] = points.angle
+    records["response"] = points.response
+    records["level"] = points.level
+    return records

@@ -79,7 +79,7 @@ def count_matches(
     [[9], [0]]
     """
     batch = Batch(image)
-    size, region, cost = _check(batch, templates, window, roi)
+    size, region, cost = checked_search(batch, templates, window, roi)
     counts = np.zeros((len(batch.images), len(templates.low)), np.int64)
     masks = None if mask is None else batch.masks(mask)
     batch.call(isa.core.match, cost, workers, masks, region, templates.low, templates.high, size, counts, None)
@@ -157,7 +157,7 @@ def match_map(
             [0, 1, 1]]])
     """
     batch = Batch(image)
-    size, region, cost = _check(batch, templates, window, roi)
+    size, region, cost = checked_search(batch, templates, window, roi)
     height, width = size
     masks = batch.masks(mask)
     maps = batch.allocate(lambda shape: (len(templates), shape[0] - height + 1, shape[1] - width + 1), bool)
@@ -175,7 +175,7 @@ def _is_stored_by_column(image: Array) -> bool:
     return abs(image.strides[0]) < abs(image.strides[1])
 
 
-def _check(
+def checked_search(
     batch: Batch, templates: Templates, window: Pair, roi: Sequence[int] | None
 ) -> tuple[tuple[int, int], Box, float]:
     """The window, the region, and the nanoseconds that the largest image will take."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pfdp.array_types import Array, Images
+from pfdp.array_types import Array, Images, Shape
 from pfdp.kernels.batch import Batch
 
 #: The core addresses a plane with 32-bit offsets.
@@ -23,6 +23,9 @@ _DEPTHS = (8, 10, 12, 14, 16)
 DEEPEST_BITS = _DEPTHS[-1]
 #: What turns 8 bits into 16, with 255 as 65535.
 _WIDENING = 257
+#: A sparse sample has about this many pixels down and across, and this share at each end may be outliers.
+_SAMPLES_ACROSS = 64
+_OUTLYING = 0.005
 _READABLE = {np.dtype(name) for name in ("uint8", "uint16", "float32", "float64")}
 #: The weights of red, green and blue in grey, from ITU-R BT.601, as in OpenCV and Pillow.
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
@@ -34,13 +37,15 @@ def numeric(images: Images) -> Batch:
     for shape, dtype in batch.kinds:
         if dtype.kind not in "buif":
             raise TypeError(f"an image must hold real numbers, not {dtype}")
-        if shape[0] * shape[1] > MAX_PIXELS or max(shape) > MAX_SIDE:
-            raise ValueError(
-                f"{shape[0]}x{shape[1]} pixels is over the limit of {MAX_PIXELS:,}, or {MAX_SIDE:,} a side"
-            )
+        require_addressable(shape)
     if all(dtype == np.uint8 for _, dtype in batch.kinds):
         return batch
-    return batch.converted(_readable)
+    return batch.converted(readable)
+
+
+def require_addressable(shape: Shape) -> None:
+    if shape[0] * shape[1] > MAX_PIXELS or max(shape) > MAX_SIDE:
+        raise ValueError(f"{shape[0]}x{shape[1]} pixels is over the limit of {MAX_PIXELS:,}, or {MAX_SIDE:,} a side")
 
 
 def gray(images: Images) -> Batch:
@@ -51,7 +56,7 @@ def gray(images: Images) -> Batch:
     return batch.converted(_to_gray)
 
 
-def extremes(image: Array) -> tuple[float, float]:
+def extremes(image: Array, name: str = "the image") -> tuple[float, float]:
     """Bounds on an image's values: an integer type's, or a float image's own, which must be finite."""
     if image.dtype.kind == "u":
         return 0, 256**image.itemsize - 1
@@ -59,7 +64,7 @@ def extremes(image: Array) -> tuple[float, float]:
         return 0.0, 0.0
     low, high = float(image.min()), float(image.max())
     if not -MAX_VALUE <= low <= high <= MAX_VALUE:
-        raise ValueError("the image holds NaN, infinity or values beyond 1e30; replace them first")
+        raise ValueError(f"{name} holds NaN, infinity or values beyond 1e30; replace them first")
     return low, high
 
 
@@ -75,6 +80,34 @@ def white_of(image: Array) -> int:
     return white
 
 
+def sparse_sample(image: Array) -> Array:
+    """A view of a few thousand evenly spaced pixels."""
+    down, across = (max(side // _SAMPLES_ACROSS, 1) for side in image.shape[:2])
+    return image[::down, ::across]
+
+
+def usual_range(image: Array) -> tuple[float, float]:
+    """The least and the greatest value, but for those far outside the range of nearly all, such as hot pixels."""
+    extremes(image)
+    least, most = float(image.min()), float(image.max())
+    samples = np.sort(sparse_sample(image), axis=None)
+    outlying = int(_OUTLYING * len(samples))
+    low, high = float(samples[outlying]), float(samples[-1 - outlying])
+    if low == high:  # a few marks on a plain ground are then all there is to see
+        return least, most
+    margin = (high - low) / 2
+    return max(least, low - margin), min(most, high + margin)
+
+
+def stretched(image: Array, black: float, white: float) -> Array:
+    """uint8, from 0 at `black` to 255 at `white`."""
+    levels = np.subtract(image, black, dtype=np.result_type(image, np.float32))
+    levels *= 255 / (white - black) if white > black else 0
+    levels += 0.5
+    shades: Array = levels.clip(0, 255, out=levels).astype(np.uint8)
+    return shades
+
+
 def gains(batch: Batch) -> Array:
     """For each image, a power of two that brings its values near 1 without rounding them."""
     return np.array([_gain(image) for image in batch.images])
@@ -86,7 +119,8 @@ def _gain(image: Array) -> float:
     return 2.0 ** min(-exponent, _MAX_GAIN_EXPONENT)
 
 
-def _readable(image: Array) -> Array:
+def readable(image: Array) -> Array:
+    """The same values, in a type that the core reads."""
     native = image.dtype.newbyteorder("=")
     if native in _READABLE:
         return image.astype(native, copy=not image.flags.aligned)

@@ -234,24 +234,26 @@ cdef ResizeJob plan_resize(Scratch* scratch, View image, Region region, View out
     return job
 
 
-cdef int resize_region(View image, Region region, View out) noexcept nogil:
-    """Fill `out`, which may have any strides, from a region of `image`, on this thread."""
-    cdef Scratch scratch = Scratch(NULL, False)
-    cdef ResizeJob job = plan_resize(&scratch, image, region, out)
-    scratch.failed = scratch.failed or resize_bands(&job, 0, (out.rows + LANES - 1) // LANES)
-    return release(&scratch)
-
-
 cdef inline Region whole_region(const View* image) noexcept nogil:
     return Region(0, 0, <float>image.rows, <float>image.cols)
 
 
+cdef int resize_shared(WorkQueue* queue, View image, Region region, View out) noexcept nogil:
+    """Fill `out`, which may have any strides, from a region of `image`."""
+    cdef Scratch scratch = Scratch(NULL, False)
+    cdef ResizeJob job = plan_resize(&scratch, image, region, out)
+    scratch.failed = scratch.failed or parallel_for(queue, resize_bands, &job, (out.rows + LANES - 1) // LANES, 1)
+    return release(&scratch)
+
+
+cdef inline int resize_region(View image, Region region, View out) noexcept nogil:
+    """`resize_shared` on this thread."""
+    return resize_shared(NULL, image, region, out)
+
+
 cdef int resize_item(WorkQueue* queue, const void* options, Item item) noexcept nogil:
     cdef Region region = (<const Region*>options)[0] if options != NULL else whole_region(item.image)
-    cdef Scratch scratch = Scratch(NULL, False)
-    cdef ResizeJob job = plan_resize(&scratch, item.image[0], region, item.out[0])
-    scratch.failed = scratch.failed or parallel_for(queue, resize_bands, &job, (item.out.rows + LANES - 1) // LANES, 1)
-    return release(&scratch)
+    return resize_shared(queue, item.image[0], region, item.out[0])
 
 
 def resize(Team team, images, region, outs):

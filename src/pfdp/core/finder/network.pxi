@@ -1,10 +1,9 @@
 # Slides a bank of templates over a grid, in 16-bit integers. One such layer is the finder's sliding window, and a few
 # in a row are its small network.
-# Uses: cells.
+# Uses: products, cells.
 
 cdef enum:
     LAYER_UNIT = 8  # a layer's outputs are a multiple of this
-    LAYER_PLACES = 4  # that are summed at once, so that each weight that is loaded is used four times
 
 
 cdef struct Layer:  # as in pfdp.features.finder.layers
@@ -15,32 +14,6 @@ cdef struct Layer:  # as in pfdp.features.finder.layers
     int32_t weights_at, biases_at
 
 
-cdef inline void correlate_places(
-    const int16_t** places, int count, Py_ssize_t line, const Layer* layer, const int16_t* weights, int vectors,
-    int32_t* out,
-) noexcept nogil:
-    """The sums of one or two `vectors` of outputs at `count` places. `line` is the length of the grid's rows."""
-    cdef Sums sums[LAYER_PLACES][2]
-    cdef Py_ssize_t row, pair, place, vector, at
-    cdef Py_ssize_t pairs = layer.side * layer.inputs // 2
-    cdef Py_ssize_t step = 2 * layer.outputs
-    cdef Bytes values
-    for place in range(count):
-        for vector in range(vectors):
-            sums[place][vector] = same_sums(0)
-    for row in range(layer.side):
-        for pair in range(pairs):
-            at = row * line + 2 * pair
-            for place in range(count):
-                values = same_pairs(places[place] + at)
-                for vector in range(vectors):
-                    sums[place][vector] += pair_products(values, load(weights + vector * 2 * FLOATS))
-            weights += step
-    for place in range(count):
-        for vector in range(vectors):
-            store_sums(out + (place * 2 + vector) * FLOATS, sums[place][vector])
-
-
 cdef void correlate(const uint8_t* model, const Layer* layer, Cells grid, FloatOut out) noexcept nogil:
     """Every output at every place where the layer fits inside the grid."""
     cdef Py_ssize_t cols = grid.cols - layer.side + 1
@@ -49,27 +22,29 @@ cdef void correlate(const uint8_t* model, const Layer* layer, Cells grid, FloatO
     cdef Py_ssize_t group, start, place, index, first, kept, output
     cdef const int16_t* weights = <const int16_t*>(model + layer.weights_at)
     cdef const float* biases = <const float*>(model + layer.biases_at)
-    cdef const int16_t* places[LAYER_PLACES]
-    cdef int32_t sums[LAYER_PLACES * 2 * FLOATS]
+    cdef Py_ssize_t pairs = layer.side * layer.inputs // 2, step = 2 * layer.outputs
+    cdef Walk walk = Walk(layer.side, pairs, line, step, pairs * step)
+    cdef const int16_t* places[PRODUCT_PLACES]
+    cdef int32_t sums[PRODUCT_PLACES * PRODUCT_LANES]
     cdef float scale = layer.scale
-    for group in range((total + LAYER_PLACES - 1) // LAYER_PLACES):
-        start = group * LAYER_PLACES
-        for place in range(LAYER_PLACES):
+    for group in range((total + PRODUCT_PLACES - 1) // PRODUCT_PLACES):
+        start = group * PRODUCT_PLACES
+        for place in range(PRODUCT_PLACES):
             index = min(start + place, total - 1)
             places[place] = grid.data + index // cols * line + index % cols * grid.channels
         for first in range(0, layer.outputs, 2 * FLOATS):
-            kept = min(layer.outputs - first, 2 * FLOATS)
+            kept = min(layer.outputs - first, PRODUCT_LANES)
             # Constant arguments keep the sums in registers.
             if kept <= FLOATS:
-                correlate_places(places, LAYER_PLACES, line, layer, weights + 2 * first, 1, sums)
+                sum_products(places, PRODUCT_PLACES, weights + 2 * first, 1, walk, sums)
             elif start + 1 == total:
-                correlate_places(places, 1, line, layer, weights + 2 * first, 2, sums)
+                sum_products(places, 1, weights + 2 * first, 2, walk, sums)
             else:
-                correlate_places(places, LAYER_PLACES, line, layer, weights + 2 * first, 2, sums)
-            for place in range(min(total - start, LAYER_PLACES)):
+                sum_products(places, PRODUCT_PLACES, weights + 2 * first, 2, walk, sums)
+            for place in range(min(total - start, PRODUCT_PLACES)):
                 for output in range(kept):
                     out[(start + place) * layer.outputs + first + output] = (
-                        <float>sums[place * 2 * FLOATS + output] * scale + biases[first + output]
+                        <float>sums[place * PRODUCT_LANES + output] * scale + biases[first + output]
                     )
 
 

@@ -10,15 +10,11 @@ cdef enum:
     MATCH_PIECE_PER_OVERLAP = 16
 
 
-cdef api int match_windows(
+cdef int scan_windows(
     const View* image, const View* mask, const uint8_t* low, const uint8_t* high, Py_ssize_t templates,
-    Py_ssize_t height, Py_ssize_t width, const uint8_t* next_image, int64_t* counts, const View* found,
+    Py_ssize_t height, Py_ssize_t width, const uint8_t* next_image, int64_t* counts, const View* found, bint packed,
 ) noexcept nogil:
-    """Add each template's matches to `counts`, and mark them in `found`, which has a channel for each.
-
-    `mask`, `counts` and `found` may be NULL. The window must fit, and `found` has contiguous rows.
-    `next_image` is only a hint for the cache: the pixels that the caller will match next, or NULL.
-    """
+    """`match_windows`. If `packed`, `found` has a channel for each eight templates, with a bit for each."""
     cdef Py_ssize_t channels = image.channels, pitch = round_up(image.cols, LANES)
     # Strips are equal, so that the last can fetch all of the next image's first.
     cdef Py_ssize_t strips = (image.rows - 1) // max(MATCH_STRIP_BYTES // pitch, 1) + 1
@@ -99,13 +95,31 @@ cdef api int match_windows(
                 if found != NULL:
                     skipped = max(height - 1 - top, 0)  # a run that ends in these rows is too short
                     row = top + skipped - (height - 1)
-                    spread_bits(
-                        bits + skipped * pitch, rows - skipped, image.cols - width + 1, pitch, members, found,
-                        found.data + template * found.channel_stride + row * found.row_stride,
-                    )
+                    if packed:
+                        copy_bits(
+                            bits + skipped * pitch, rows - skipped, image.cols - width + 1, pitch, found,
+                            found.data + template // 8 * found.channel_stride + row * found.row_stride,
+                        )
+                    else:
+                        spread_bits(
+                            bits + skipped * pitch, rows - skipped, image.cols - width + 1, pitch, members, found,
+                            found.data + template * found.channel_stride + row * found.row_stride,
+                        )
             top += rows
         first += 8 * groups
     return release(&scratch)
+
+
+cdef api int match_windows(
+    const View* image, const View* mask, const uint8_t* low, const uint8_t* high, Py_ssize_t templates,
+    Py_ssize_t height, Py_ssize_t width, const uint8_t* next_image, int64_t* counts, const View* found,
+) noexcept nogil:
+    """Add each template's matches to `counts`, and mark them in `found`, which has a channel for each.
+
+    `mask`, `counts` and `found` may be NULL. The window must fit, and `found` has contiguous rows.
+    `next_image` is only a hint for the cache: the pixels that the caller will match next, or NULL.
+    """
+    return scan_windows(image, mask, low, high, templates, height, width, next_image, counts, found, False)
 
 
 cdef struct MatchJob:
@@ -158,13 +172,18 @@ cdef int match_item(WorkQueue* queue, const void* options, Item item) noexcept n
     return parallel_for(queue, match_rows, &job, starts, MATCH_PIECE_ROWS + MATCH_PIECE_PER_OVERLAP * job.height)
 
 
-def match(Team team, images, masks, tuple box, low, high, tuple window, counts, found):
-    """Match within `box` of each image, into `counts` or `found`."""
+cdef MatchJob match_options(tuple box, low, high, tuple window) except *:
     cdef MatchJob options
     options.top, options.left, options.bottom, options.right = box
     options.height, options.width = window
     options.low = <uint8_t*>address_of(low)
     options.high = <uint8_t*>address_of(high)
     options.templates = len(low)
+    return options
+
+
+def match(Team team, images, masks, tuple box, low, high, tuple window, counts, found):
+    """Match within `box` of each image, into `counts` or `found`."""
+    cdef MatchJob options = match_options(box, low, high, window)
     options.counts = <int64_t*>address_of(counts)
     run_kernel(team, match_item, &options, images, masks, found)

@@ -176,6 +176,14 @@ cdef inline void count_bits(uint8_t* bits, Py_ssize_t size, int most, int templa
                 counts[bit] += sum_bytes(carry + carry + ((ones >> bit) & 1))
 
 
+cdef void copy_bits(
+    const uint8_t* bits, Py_ssize_t rows, Py_ssize_t cols, Py_ssize_t pitch, const View* found, uint8_t* out
+) noexcept nogil:
+    cdef Py_ssize_t row
+    for row in range(rows):
+        memcpy(out + row * found.row_stride, bits + row * pitch, cols)
+
+
 cdef void spread_bits(
     const uint8_t* bits, Py_ssize_t rows, Py_ssize_t cols, Py_ssize_t pitch, int templates, const View* found,
     uint8_t* out,

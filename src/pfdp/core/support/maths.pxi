@@ -59,6 +59,28 @@ cdef inline float largest(const float* values, Py_ssize_t size) noexcept nogil:
     return top.value
 
 
+cdef float median_of(float* values, Py_ssize_t count) noexcept nogil:
+    """By selection, which reorders them."""
+    cdef Py_ssize_t low = 0, high = count - 1, middle = count // 2, index, below
+    cdef float pivot, value
+    while low < high:
+        pivot = values[middle]
+        values[middle] = values[high]
+        below = low
+        for index in range(low, high):
+            value = values[index]
+            values[index] = values[below]
+            values[below] = value
+            below += value < pivot
+        values[high] = values[below]
+        values[below] = pivot
+        if below <= middle:
+            low = below + 1
+        if below >= middle:
+            high = below - 1
+    return values[middle]
+
+
 cdef inline void update_shared_peak(Py_ssize_t* shared, float value) noexcept nogil:
     """A maximum among threads, kept as the bits of a float that is not negative."""
     cdef FloatBits new

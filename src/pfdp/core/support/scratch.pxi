@@ -2,7 +2,7 @@
 # Uses: nothing.
 
 from cpython.exc cimport PyErr_Occurred
-from libc.stdlib cimport free, malloc
+from libc.stdlib cimport free, malloc, realloc
 
 
 cdef enum:
@@ -39,6 +39,25 @@ cdef int release(Scratch* scratch) noexcept nogil:
         scratch.newest = (<void**>block)[0]
         free(block)
     return -1 if scratch.failed else 0
+
+
+# A list whose length is not known beforehand. It starts as zeros, and its owner frees `items`.
+cdef struct Growing:
+    void* items
+    Py_ssize_t count, room
+
+
+cdef inline int reserve(Growing* growing, Py_ssize_t more, Py_ssize_t item_size) noexcept nogil:
+    """Make room for `more` items. Returns 0, or -1 if memory ran out."""
+    if growing.count + more <= growing.room:
+        return 0
+    cdef Py_ssize_t room = 2 * growing.count + more + 4
+    cdef void* grown = realloc(growing.items, room * item_size)
+    if grown == NULL:
+        return -1
+    growing.items = grown
+    growing.room = room
+    return 0
 
 
 cdef int check_status(int status) except -1:

@@ -192,6 +192,27 @@ static inline Shorts narrow_sums(Sums a, Sums b) {
 #endif
 }
 
+#define ints(address) (*(const Ints *)(address))
+#define store_ints(address, value) (*(Ints *)(address) = (value))
+#define equal_ints(a, b) ((Ints)((a) == (b)))
+#define same_ints(value) ((Ints){0} + (int32_t)(value))
+
+static inline Ints lower_ints(Ints a, Ints b) {
+#ifdef X86
+    return (Ints)X86(min_epi32, a, b);
+#else
+    return ((a < b) & a) | (~(a < b) & b);
+#endif
+}
+
+static inline Ints higher_ints(Ints a, Ints b) {
+#ifdef X86
+    return (Ints)X86(max_epi32, a, b);
+#else
+    return ((a > b) & a) | (~(a > b) & b);
+#endif
+}
+
 VECTOR(float, Floats);
 typedef float Quad __attribute__((vector_size(16), aligned(1)));
 

@@ -3,7 +3,7 @@
 # LANES and FLOATS, the bytes and the floats in a vector, are compile-time constants from the build.
 # Uses: nothing.
 
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 
@@ -21,6 +21,7 @@ cdef extern from "simd.h" nogil:
     int64_t sum_bytes(Bytes lanes)
     void prefetch "__builtin_prefetch"(const void* address)
     int lowest_bit "__builtin_ctz"(uint32_t bits)
+    int lowest_of_64_bits "__builtin_ctzll"(uint64_t bits)
 
     void store_blocks(uint8_t* address, Py_ssize_t step, Bytes blocks)
     Bytes interleave(Bytes a, Bytes b, int half)
@@ -31,6 +32,14 @@ cdef extern from "simd.h" nogil:
     Sums pair_products(Bytes a, Bytes b)
     Sums shift_down(Sums sums, int bits)
     void store_sums(int32_t* address, Sums sums)
+
+    ctypedef int Ints
+    Ints ints(const int32_t* address)
+    void store_ints(int32_t* address, Ints value)
+    Ints same_ints(int32_t value)
+    Ints equal_ints(Ints a, Ints b)
+    Ints lower_ints(Ints a, Ints b)
+    Ints higher_ints(Ints a, Ints b)
 
     ctypedef int Shorts
     Shorts same_shorts(int16_t value)
@@ -56,6 +65,7 @@ cdef extern from "simd.h" nogil:
     ctypedef uint16_t* Uint16Out "uint16_t* __restrict"
     ctypedef uint32_t* Uint32Out "uint32_t* __restrict"
     ctypedef int16_t* Int16Out "int16_t* __restrict"
+    ctypedef int32_t* Int32Out "int32_t* __restrict"
     ctypedef float* FloatOut "float* __restrict"
     ctypedef double* DoubleOut "double* __restrict"
 

@@ -71,6 +71,8 @@ cdef int parallel_for(WorkQueue* queue, Task task, void* job, Py_ssize_t size, P
     queue.job = job
     queue.size = size
     queue.share = max(size // (grain * queue.threads), 1)
+    if grain == 1:  # each is worth sharing out alone, and they may be of unequal cost
+        queue.share = (size - 1) // queue.threads + 1
     queue.unfinished = queue.threads * queue.share
     memset(queue.taken, 0, queue.threads * sizeof(Py_ssize_t))
     shared_write(&queue.unclaimed, queue.unfinished)
@@ -84,6 +86,16 @@ cdef int parallel_for(WorkQueue* queue, Task task, void* job, Py_ssize_t size, P
     while shared_read(&queue.unfinished):
         give_way()
     return -queue.failed
+
+
+cdef inline void lock(Py_ssize_t* held) noexcept nogil:
+    """For the few microseconds in which a piece adds its result to the others'."""
+    while not shared_swap(held, 0, 1):
+        give_way()
+
+
+cdef inline void unlock(Py_ssize_t* held) noexcept nogil:
+    shared_write(held, 0)
 
 
 cdef class Team:
@@ -109,6 +121,10 @@ cdef class Team:
 
     def dismiss(self):
         shared_write(&self.queue.dismissed, 1)
+
+
+cdef inline WorkQueue* queue_of(Team team) noexcept:
+    return &team.queue if team is not None else NULL
 
 
 # One image of a batch, with what belongs to it.
@@ -151,7 +167,7 @@ cdef run_kernel(Team team, Kernel kernel, const void* options, images, masks, ou
     """Run `kernel` on each image of a list or stack. Without a team, this thread does it all."""
     cdef Scratch scratch = Scratch(NULL, False)
     cdef BatchJob job = BatchJob(NULL, kernel, options, Item(NULL, NULL, NULL, 0, len(images)))
-    cdef WorkQueue* queue = &team.queue if team is not None else NULL
+    cdef WorkQueue* queue = queue_of(team)
     cdef Py_ssize_t count = job.first.count
     cdef Py_ssize_t at_once = team.images_at_once if team is not None else 0
     cdef int status

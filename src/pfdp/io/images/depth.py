@@ -7,7 +7,7 @@ from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.errors import ImageError
 from pfdp.io.images.render import Rendering
-from pfdp.kernels.values import DEEPEST_BITS, white_of
+from pfdp.kernels.values import DEEPEST_BITS, stretched, usual_range, white_of
 
 
 def checked_depth(depth: int | None) -> int | None:
@@ -16,12 +16,9 @@ def checked_depth(depth: int | None) -> int | None:
 
 def eight_bits(values: Array, rendering: Rendering, declared_white: int | None = None) -> NDArray[np.uint8]:
     """`declared_white` is the highest value that the file says its samples can have, if it says."""
-    black, white = _black_and_white(values, rendering, declared_white)
-    shades = values.astype(np.float32)
-    shades -= black
-    shades *= np.float32(255 / (white - black))
-    shades += np.float32(0.5)
-    return shades.astype(np.uint8)
+    if rendering.full_range:
+        return stretched(values, *usual_range(values))
+    return stretched(values, *_black_and_white(values, rendering, declared_white))
 
 
 def _black_and_white(values: Array, rendering: Rendering, declared_white: int | None) -> tuple[float, float]:

@@ -3,8 +3,9 @@
 import io
 import math
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -156,6 +157,18 @@ def is_one_source(value: object) -> bool:
     if isinstance(value, str | os.PathLike | bytes | bytearray | memoryview | Image.Image | Photo | Masked):
         return True
     return hasattr(value, "read")
+
+
+def as_several(sources: Any) -> Iterable[Source]:
+    """A path, bytes, a file and an array are iterable too, but each is one source."""
+    if isinstance(sources, np.ndarray):
+        is_one = sources.ndim != 4 and sources.dtype.kind not in "UO"
+    elif isinstance(sources, str | bytes | bytearray | memoryview) or hasattr(sources, "read"):
+        is_one = True
+    else:
+        is_one = not isinstance(sources, Iterable)
+    several: Iterable[Source] = [sources] if is_one else sources
+    return several
 
 
 def _checked_size(size: Pair | None) -> tuple[int, int] | None:

@@ -38,6 +38,8 @@ class Rendering:
     depth: int | None = None
     #: Whether a deep image's highest value becomes white.
     stretch: bool = False
+    #: Whether its usual range of values spans black to white.
+    full_range: bool = False
     resampler: Resampler = "pfdp"
 
 

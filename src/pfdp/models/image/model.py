@@ -21,7 +21,7 @@ from pfdp.features.looks import turned
 from pfdp.features.prepare import Preparation
 from pfdp.io.images.photo import Photo, Sighting
 from pfdp.io.images.portable import portable
-from pfdp.io.images.reading import Source, name_of, read_photo
+from pfdp.io.images.reading import Source, as_several, name_of, read_photo
 from pfdp.io.images.render import Resampler
 from pfdp.io.tables.options import ListingOptions
 from pfdp.io.tables.places import images_in, with_folders_listed
@@ -30,7 +30,7 @@ from pfdp.models.base import ScreeningModel, TemplateNumbers
 from pfdp.models.image.decisions import CoreDecision, Decision
 from pfdp.models.image.findings import Findings
 from pfdp.models.image.one_call import OneCall
-from pfdp.models.image.sources import as_several, can_be_read_again, is_one_image
+from pfdp.models.image.sources import can_be_read_again, is_one_image
 from pfdp.models.result import Reason, Result, refused
 from pfdp.models.views import SIDE, View, overview, plain_views, view_of
 from pfdp.runtime import pool

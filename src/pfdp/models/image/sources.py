@@ -2,23 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any
-
-import numpy as np
 
 from pfdp.io.images.reading import Source, name_of
-
-
-def as_several(sources: Any) -> Iterable[Source]:
-    """A path, bytes, a file and an array are iterable too, but each is one source."""
-    if isinstance(sources, np.ndarray):
-        is_one = sources.ndim != 4 and sources.dtype.kind not in "UO"
-    elif isinstance(sources, str | bytes | bytearray | memoryview) or hasattr(sources, "read"):
-        is_one = True
-    else:
-        is_one = not isinstance(sources, Iterable)
-    several: Iterable[Source] = [sources] if is_one else sources
-    return several
 
 
 def is_one_image(sources: Iterable[Source]) -> bool:

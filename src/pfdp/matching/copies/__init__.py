@@ -1,0 +1,1 @@
+"""Finds crops, mirrors and recompressed copies among many images."""
