@@ -85,7 +85,7 @@ def fusion(folder):
             name,
             f"{one['auroc']:.3f}",
             one.get("delong_p", "") if one.get("delong_p") != 0 else "under 0.0001",
-            *(f"{one[key]:.2f}" if key in one else "" for key in ("nri_positives", "nri_negatives", "idi")),
+            *(f"{one[key]:z.2f}" if key in one else "" for key in ("nri_positives", "nri_negatives", "idi")),
             f"{found[True][name]['auroc']:.3f}",
         ]
         for name, one in found[False].items()
