@@ -34,4 +34,4 @@ def test_colours_alone_where_they_are_enough():
 
 
 def test_accuracy_on_real_fissures(data):
-    assert evaluate(TongueClassifier(), data / "tongue_fissure", repeats=1).summary["auroc"] >= 0.88
+    assert evaluate(TongueClassifier(positive="severe"), data / "tongue_fissure", repeats=1).summary["auroc"] >= 0.88

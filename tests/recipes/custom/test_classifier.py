@@ -139,4 +139,5 @@ def test_from_the_command_line(tmp_path, monkeypatch):
 
 
 def test_accuracy_on_real_fissures(data):
-    assert evaluate(CustomClassifier(), data / "tongue_fissure", folds=3, repeats=1).summary["auroc"] >= 0.9
+    recipe = CustomClassifier(positive="severe")
+    assert evaluate(recipe, data / "tongue_fissure", folds=3, repeats=1).summary["auroc"] >= 0.9
