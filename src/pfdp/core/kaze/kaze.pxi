@@ -1,13 +1,13 @@
 # KAZE, level by level. Only three levels are in memory at a time, and each point is described as soon as
-# no later level can replace it.
-# Uses: scratch, views, team, rows, fed, diffusion, hessian, extrema, descriptor.
+# no later level can replace it. The strongest few of a small image are described last instead.
+# Uses: maths, scratch, views, team, rows, fed, diffusion, hessian, extrema, descriptor.
 
-from libc.stdlib cimport qsort
-
-
-cdef enum:  # of a thread's piece; set by trial
-    KAZE_PIECE_POINTS = 32
+cdef enum:  # set by trial
+    KAZE_PIECE_POINTS = 32  # of a thread's piece
     KAZE_PIECE_ROWS = 64
+    # Points are described last where the levels hold at most this many pixels in all,
+    KAZE_MOST_KEPT_PIXELS = 2000000
+    KAZE_MOST_PIXELS_A_POINT = 400  # and there are at most this many for each point that is wanted
 
 
 cdef struct KazeFeatures:
@@ -57,60 +57,103 @@ cdef int make_room(KazeFeatures* features, Py_ssize_t more, int length) noexcept
     return -1 if points == NULL or descriptors == NULL else 0
 
 
-cdef int describe_from(
-    WorkQueue* queue, const KazeOptions* options, Plane gradient, Py_ssize_t first, KazeFeatures* features
-) noexcept nogil:
-    cdef DescriptorJob job = DescriptorJob(
-        options, gradient, features.points + first, features.descriptors + first * options.length
-    )
-    return parallel_for(queue, describe_points, &job, features.count - first, KAZE_PIECE_POINTS)
-
-
-cdef int stronger_first(const void* first, const void* second) noexcept nogil:
-    cdef float a = (<const float*>first)[0], b = (<const float*>second)[0]
-    return (a < b) - (a > b)
-
-
-cdef int drop_weak(Py_ssize_t most, Py_ssize_t first, KazeFeatures* features) noexcept nogil:
-    """Of the points from `first` on, drop those that cannot be among the `most` strongest."""
-    cdef Py_ssize_t index, count = first
-    cdef Scratch scratch = Scratch(NULL, False)
-    cdef float* responses = <float*>take(&scratch, 4 * features.count)
-    if not scratch.failed:
-        for index in range(features.count):
-            responses[index] = features.points[index].response
-        qsort(responses, features.count, 4, stronger_first)
-        for index in range(first, features.count):
-            if features.points[index].response >= responses[most - 1]:
-                features.points[count] = features.points[index]
-                count += 1
-        features.count = count
-    return release(&scratch)
-
-
-cdef int finish_level(
-    WorkQueue* queue, const KazeOptions* options, Plane gradient, const Candidate* kept, Py_ssize_t count,
-    const View* mask,
+cdef int describe_range(
+    WorkQueue* queue, const KazeOptions* options, Plane gradient, Py_ssize_t start, Py_ssize_t stop,
     KazeFeatures* features,
 ) noexcept nogil:
+    cdef DescriptorJob job = DescriptorJob(
+        options, gradient, features.points + start, features.descriptors + start * options.length
+    )
+    return parallel_for(queue, describe_points, &job, stop - start, KAZE_PIECE_POINTS)
+
+
+cdef float drop_weak(Py_ssize_t most, Py_ssize_t first, KazeFeatures* features) noexcept nogil:
+    """Of the points from `first` on, drop those that cannot be among the `most` strongest.
+
+    Returns the least response of those, or 0 while there are too few, or -1 if memory ran out.
+    """
+    cdef Py_ssize_t index, count = first
+    cdef Scratch scratch = Scratch(NULL, False)
+    if features.count < most:
+        return 0
+    cdef float* responses = <float*>take(&scratch, 4 * features.count)
+    if scratch.failed:
+        return release(&scratch)
+    for index in range(features.count):
+        responses[index] = features.points[index].response
+    cdef float least = ranked(responses, features.count, features.count - most)
+    for index in range(first, features.count):
+        if features.points[index].response >= least:
+            features.points[count] = features.points[index]
+            count += 1
+    features.count = count
+    release(&scratch)
+    return least
+
+
+# What a search for points works with.
+cdef struct Detection:
+    const KazeOptions* options
+    const View* mask
+    Plane responses[3]  # which the levels take in turn
+    Plane* gradients  # likewise, unless there is one for each level
+    int gradient_count
+    PeakSearch search
+    Candidates kept
+    KazeFeatures* features
+
+
+cdef inline bint describes_last(const Detection* job) noexcept nogil:
+    return job.gradient_count > 3
+
+
+cdef int finish_level(WorkQueue* queue, Detection* job, int level, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    """Take over a level's points from `start` to `stop` in `job.kept`."""
+    cdef const KazeOptions* options = job.options
+    cdef const View* mask = job.mask
+    cdef KazeFeatures* features = job.features
     cdef Py_ssize_t index, row, col, first = features.count
     cdef Point point
-    if make_room(features, count, options.length):
+    if make_room(features, stop - start, 0 if describes_last(job) else options.length):
         return -1
-    for index in range(count):
-        point = kept[index].point
+    for index in range(start, stop):
+        point = job.kept.items[index].point
         row, col = <Py_ssize_t>(point.y + <float>0.5), <Py_ssize_t>(point.x + <float>0.5)
         if point.level >= 0 and point.size > 0:
             if mask == NULL or mask.data[row * mask.row_stride + col * mask.col_stride]:
                 features.points[features.count] = point
                 features.count += 1
-    if features.count > options.most and drop_weak(options.most, first, features):
+    cdef float least = drop_weak(options.most, 0 if describes_last(job) else first, features)
+    if least < 0:
         return -1
-    return describe_from(queue, options, gradient, first, features)
+    if least > options.weak_limit:  # a weaker point can then neither be kept, nor displace one that is
+        job.search.threshold = options.weak_limit
+    if describes_last(job):
+        return 0
+    return describe_range(queue, options, job.gradients[level % 3], first, features.count, features)
+
+
+cdef int describe_by_level(WorkQueue* queue, const Detection* job) noexcept nogil:
+    cdef KazeFeatures* features = job.features
+    cdef Py_ssize_t first = 0, index
+    cdef int level
+    if make_room(features, 0, job.options.length):
+        return -1
+    for index in range(1, features.count + 1):
+        level = features.points[first].level
+        if index == features.count or features.points[index].level != level:
+            if describe_range(queue, job.options, job.gradients[level], first, index, features):
+                return -1
+            first = index
+    return 0
 
 
 cdef inline double sigma_of(const KazeOptions* options, int level) noexcept nogil:
     return sqrt(2 * options.flow.times[level])
+
+
+cdef inline Py_ssize_t step_of(const KazeOptions* options, int level) noexcept nogil:
+    return <Py_ssize_t>rintf(sigma_of(options, level))
 
 
 cdef int advance_to_level(WorkQueue* queue, const KazeOptions* options, int level, Cycle* cycle) noexcept nogil:
@@ -123,41 +166,38 @@ cdef int advance_to_level(WorkQueue* queue, const KazeOptions* options, int leve
     return smooth_cycle(queue, cycle)
 
 
-cdef int detect_points(
-    WorkQueue* queue, const KazeOptions* options, Cycle* cycle, KazeLevel* levels, const View* mask, PeakSearch* search,
-    Candidates* kept, KazeFeatures* features,
-) noexcept nogil:
-    """`levels` has three places, which the levels take in turn."""
+cdef int detect_points(WorkQueue* queue, Detection* job, Cycle* cycle) noexcept nogil:
+    cdef const KazeOptions* options = job.options
     cdef int level, last = options.flow.count - 1, side
-    cdef Py_ssize_t previous = 0, current  # where the points of the last two levels start in `kept`
-    cdef Plane gradient
+    cdef Py_ssize_t previous = 0, current  # where the points of the last two levels start in `job.kept`
+    cdef KazeLevel place
     for level in range(last + 1):
-        levels[level % 3].step = <Py_ssize_t>rintf(sigma_of(options, level))
+        place = KazeLevel(step_of(options, level), job.gradients[level % job.gradient_count], job.responses[level % 3])
         if advance_to_level(queue, options, level, cycle):
             return -1
-        if derive_level(queue, cycle.smooth, levels[level % 3], 0 < level < last, True):
+        if derive_level(queue, cycle.smooth, place, 0 < level < last, True):
             return -1
         if level < 2:
             continue
         for side in range(3):
-            search.responses[side] = levels[(level - 2 + side) % 3].response
-        search.level = level - 1
-        search.sigma = sigma_of(options, level - 1)
-        current = kept.count
-        if parallel_for(queue, search_rows, search, cycle.smooth.rows, KAZE_PIECE_ROWS):
+            job.search.responses[side] = job.responses[(level - 2 + side) % 3]
+        job.search.level = level - 1
+        job.search.sigma = sigma_of(options, level - 1)
+        current = job.kept.count
+        if parallel_for(queue, search_rows, &job.search, cycle.smooth.rows, KAZE_PIECE_ROWS):
             return -1
-        if thin_neighbours(search, levels[(level - 1) % 3].step, options.weak_limit, previous, kept):
+        if thin_neighbours(&job.search, step_of(options, level - 1), options.weak_limit, previous, &job.kept):
             return -1
-        gradient = levels[(level - 2) % 3].gradient
-        if finish_level(queue, options, gradient, kept.items + previous, current - previous, mask, features):
+        if finish_level(queue, job, level - 2, previous, current):
             return -1
         previous = current
-    gradient = levels[(last - 1) % 3].gradient
-    return finish_level(queue, options, gradient, kept.items + previous, kept.count - previous, mask, features)
+    if finish_level(queue, job, last - 1, previous, job.kept.count):
+        return -1
+    return describe_by_level(queue, job) if describes_last(job) else 0
 
 
 cdef int describe_given(
-    WorkQueue* queue, const KazeOptions* options, Cycle* cycle, KazeLevel place, KazeFeatures* features
+    WorkQueue* queue, const KazeOptions* options, Cycle* cycle, Plane gradient, KazeFeatures* features
 ) noexcept nogil:
     cdef Py_ssize_t first
     cdef int level = 0
@@ -166,51 +206,64 @@ cdef int describe_given(
     memcpy(features.points, options.given, options.given_count * sizeof(Point))
     while features.count < options.given_count:
         first = features.count
-        place.step = <Py_ssize_t>rintf(sigma_of(options, level))
         while features.count < options.given_count and options.given[features.count].level == level:
             features.count += 1
         if advance_to_level(queue, options, level, cycle):
             return -1
         if features.count > first:
-            if derive_level(queue, cycle.smooth, place, True, False):
+            if derive_level(queue, cycle.smooth, KazeLevel(step_of(options, level), gradient, gradient), True, False):
                 return -1
-            if describe_from(queue, options, place.gradient, first, features):
+            if describe_range(queue, options, gradient, first, features.count, features):
                 return -1
         level += 1
     return 0
 
 
+cdef int count_gradients(const KazeOptions* options, const View* image) noexcept nogil:
+    """On a small image, keeping each level's costs less than describing points that stronger ones then push out."""
+    cdef Py_ssize_t pixels = image.rows * image.cols
+    if options.given != NULL:
+        return 1
+    if options.most < pixels <= KAZE_MOST_KEPT_PIXELS // options.flow.count:
+        if pixels <= KAZE_MOST_PIXELS_A_POINT * options.most:
+            return options.flow.count
+    return 3
+
+
 cdef int kaze_item(WorkQueue* queue, const void* argument, Item item) noexcept nogil:
     cdef const KazeOptions* options = <const KazeOptions*>argument
     cdef Py_ssize_t rows = item.image.rows, cols = item.image.cols, row
-    cdef int index, places = 3 if options.given == NULL else 1
-    cdef Plane planes[12]  # three for the diffusion, and three for each place
-    cdef KazeLevel levels[3]
+    cdef int index, gradients = count_gradients(options, item.image), responses = 3 if options.given == NULL else 0
+    cdef int count = 3 + responses + 2 * gradients  # three are for the diffusion, and a gradient takes the room of two
     cdef Cycle cycle
-    cdef PeakSearch search
-    cdef Candidates kept = Candidates(NULL, 0, 0)
-    cdef KazeFeatures* features = &options.results[item.index]
+    cdef Detection job
     cdef Scratch scratch = Scratch(NULL, False)
-    take_planes(&scratch, rows + 1, cols, 3 + 3 * places, planes)
-    search.by_row = <Candidates*>take_zeros(&scratch, rows * sizeof(Candidates))
+    cdef Plane* planes = <Plane*>take(&scratch, (count + gradients) * sizeof(Plane))
+    job.search.by_row = <Candidates*>take_zeros(&scratch, rows * sizeof(Candidates))
+    if not scratch.failed:
+        take_planes(&scratch, rows + 1, cols, count, planes)
     if scratch.failed:
         return release(&scratch)
-    for index in range(3 + 3 * places):
+    for index in range(count):
         planes[index].rows = rows
-    for index in range(places):  # a gradient takes the room of two planes
-        levels[index].response = planes[3 + 3 * index]
-        levels[index].gradient = Plane(planes[4 + 3 * index].data, rows + 1, 2 * cols + 2, 2 * planes[0].pitch)
-    search.sublevels = options.sublevels
-    search.threshold = options.threshold
+    for index in range(responses):
+        job.responses[index] = planes[3 + index]
+    job.gradients, job.gradient_count = planes + count, gradients
+    for index in range(gradients):
+        job.gradients[index] = Plane(planes[3 + responses + 2 * index].data, rows + 1, 2 * cols + 2, 2 * planes.pitch)
+    job.options, job.mask, job.features = options, item.mask, &options.results[item.index]
+    job.kept = Candidates(NULL, 0, 0)
+    job.search.sublevels = options.sublevels
+    job.search.threshold = options.threshold
     if start_cycle(queue, &options.flow, item, True, planes, &cycle):
         scratch.failed = True
     elif options.given == NULL:
-        scratch.failed = detect_points(queue, options, &cycle, levels, item.mask, &search, &kept, features)
+        scratch.failed = detect_points(queue, &job, &cycle)
     else:
-        scratch.failed = describe_given(queue, options, &cycle, levels[0], features)
+        scratch.failed = describe_given(queue, options, &cycle, job.gradients[0], job.features)
     for row in range(rows):
-        free(search.by_row[row].items)
-    free(kept.items)
+        free(job.search.by_row[row].items)
+    free(job.kept.items)
     return release(&scratch)
 
 

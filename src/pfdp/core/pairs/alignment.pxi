@@ -138,7 +138,7 @@ cdef bint refit(Alignment* job) noexcept nogil:
                 found += 1
         if found < ALIGNMENT_FEWEST:
             return False
-        width = 6 * max(median_of(tracked, found), <float>0.5)
+        width = 6 * max(ranked(tracked, found, found // 2), <float>0.5)
         for index in range(count):
             damping = width / (width + errors[index])
             job.links[index].weight = damping * damping if errors[index] < LINK_LOST / 2 else 0

@@ -59,26 +59,34 @@ cdef inline float largest(const float* values, Py_ssize_t size) noexcept nogil:
     return top.value
 
 
-cdef float median_of(float* values, Py_ssize_t count) noexcept nogil:
-    """By selection, which reorders them."""
-    cdef Py_ssize_t low = 0, high = count - 1, middle = count // 2, index, below
-    cdef float pivot, value
-    while low < high:
-        pivot = values[middle]
-        values[middle] = values[high]
-        below = low
-        for index in range(low, high):
-            value = values[index]
-            values[index] = values[below]
-            values[below] = value
-            below += value < pivot
-        values[high] = values[below]
-        values[below] = pivot
-        if below <= middle:
-            low = below + 1
-        if below >= middle:
-            high = below - 1
-    return values[middle]
+cdef inline Py_ssize_t move_forward(
+    float* values, Py_ssize_t start, Py_ssize_t stop, float pivot, bint or_equal
+) noexcept nogil:
+    """Put the values under `pivot` first, without a branch. Returns where the others start."""
+    cdef Py_ssize_t index, end = start
+    cdef float value
+    for index in range(start, stop):
+        value = values[index]
+        values[index] = values[end]
+        values[end] = value
+        end += value <= pivot if or_equal else value < pivot
+    return end
+
+
+cdef float ranked(float* values, Py_ssize_t count, Py_ssize_t rank) noexcept nogil:
+    """The value that sorting would put at `rank`, by selection. It reorders them."""
+    cdef Py_ssize_t low = 0, high = count, below, not_above
+    cdef float pivot
+    while True:
+        pivot = values[(low + high) // 2]
+        below = move_forward(values, low, high, pivot, False)
+        if rank < below:
+            high = below
+            continue
+        not_above = move_forward(values, below, high, pivot, True)
+        if rank < not_above or not_above == below:  # the second only for NaN
+            return pivot
+        low = not_above
 
 
 cdef inline void update_shared_peak(Py_ssize_t* shared, float value) noexcept nogil:
