@@ -80,8 +80,7 @@ def tables(summary: Mapping[str, Any]) -> dict[str, Rows]:
 
 def notes(summary: Mapping[str, Any]) -> list[str]:
     """How the data were taken, in sentences."""
-    clauses = [*summary["notes"], *summary.get("reading_notes", [])]
-    return [f"{clause[:1].upper()}{clause[1:].removesuffix('.')}." for clause in clauses]
+    return [f"{clause[:1].upper()}{clause[1:].removesuffix('.')}." for clause in summary["notes"]]
 
 
 def lists(summary: Mapping[str, Any]) -> dict[str, list[str]]:

@@ -14,8 +14,7 @@ if TYPE_CHECKING:
 def describe_fit(model: ScreeningModel[Any], name: str) -> list[str]:
     """Lines for the terminal. The cautions come last, where they are seen."""
     about = model.about
-    lines = list(about.get("reading notes", []))
-    lines += [f"left out the column {column!r}: {why}" for column, why in about.get("columns left out", {}).items()]
+    lines = [f"left out the column {column!r}: {why}" for column, why in about.get("columns left out", {}).items()]
     if about.get("columns used"):
         columns = ", ".join(f"{column} ({kind})" for column, kind in about["columns used"].items())
         lines.append(f"used the columns: {columns}")
