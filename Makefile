@@ -51,7 +51,7 @@ lint: .venv/deep
 bench: .venv/bench .venv/deep
 	mkdir -p build/bench
 	$(BIN)/python -m compileall -q src  # as an install would, so that start-up times hold
-	for section in $(or $(ONLY),match kaze lbp filters resize corners reading screen interfaces); do \
+	for section in $(or $(ONLY),match kaze lbp filters resize corners pairs reading screen interfaces); do \
 		OPENBLAS_NUM_THREADS=1 $(BIN)/pytest benchmarks/bench_$$section.py --benchmark-json=build/bench/$$section.json \
 			--benchmark-quiet --benchmark-max-time=0.3 || exit; \
 	done

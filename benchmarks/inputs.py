@@ -62,6 +62,33 @@ def patches():
     return [pfdp.read_image(path) for path in image_paths(DATA / "throat_patches")]
 
 
+@cache
+def pairs():
+    """Five scenes, each with five other views: the scene's name, two grey images, and the true homography."""
+    found = []
+    for folder in sorted(path.parent for path in DATA.glob("pairs/*/1.png")):
+        first = pfdp.read_image(folder / "1.png", gray=True)
+        for number in range(2, 7):
+            second = pfdp.read_image(folder / f"{number}.png", gray=True)
+            found.append((folder.name, first, second, np.loadtxt(folder / f"{number}.txt")))
+    return found
+
+
+def write_films(folder, count):
+    """Synthetic JPEGs that share their anatomy, as a hospital's do. Every tenth is a crop of the one before it."""
+    anatomies = [pfdp.gaussian(pfdp.read_image(path, gray=True), 3) for path in image_paths(DATA / "xray")]
+    random = np.random.default_rng(0)
+    for number in range(count):
+        if number % 10 < 9:
+            one, other = random.choice(len(anatomies), 2)
+            detail = sum(pfdp.gaussian(random.normal(0, 15 * sigma, (224, 224)), sigma) for sigma in (1, 3))
+            film = np.uint8(((anatomies[one] + anatomies[other]) / 2 + detail).clip(0, 255))
+        else:
+            top, left = random.integers(64, size=2)
+            film = pfdp.resize(film[top : top + 160, left : left + 160], 224)
+        Image.fromarray(film).save(folder / f"{number}.jpg", quality=85)
+
+
 def mosaic(tiles, height, width):
     down, across = -(-height // tiles.shape[1]), -(-width // tiles.shape[2])
     chosen = tiles[np.arange(down * across).reshape(down, across) % len(tiles)]

@@ -26,6 +26,52 @@ def opencv_counts(*arguments):
     return [cv2.countNonZero(one) for one in opencv_maps(*arguments)]
 
 
+def opencv_regions(*arguments):
+    return [cv2.connectedComponentsWithStats(one)[2] for one in opencv_maps(*arguments)]
+
+
+def opencv_homography(finder, first, second):
+    """Keypoints, the ratio test and MAGSAC. Gives the matrix, or None."""
+    (points, descriptors), (other_points, others) = (finder.detectAndCompute(image, None) for image in (first, second))
+    nearest = cv2.BFMatcher(finder.defaultNorm()).knnMatch(descriptors, others, k=2)
+    kept = [best for best, runner_up in nearest if best.distance < 0.8 * runner_up.distance]
+    if len(kept) < 4:
+        return None
+    source = np.float32([points[pair.queryIdx].pt for pair in kept])
+    target = np.float32([other_points[pair.trainIdx].pt for pair in kept])
+    return cv2.findHomography(source, target, cv2.USAC_MAGSAC, 3)[0]
+
+
+def opencv_patch(image, patch):
+    """The best place's top and left."""
+    return cv2.minMaxLoc(cv2.matchTemplate(image, patch, cv2.TM_CCOEFF_NORMED))[3][::-1]
+
+
+def numpy_two_nearest(first, second):
+    """As `faiss.knn`, by a matrix product in blocks that stay in the cache."""
+    halves = (second * second).sum(axis=1) / 2
+    squares, nearest = np.empty((len(first), 2), np.float32), np.empty((len(first), 2), np.intp)
+    for start in range(0, len(first), 128):
+        block = slice(start, start + 128)
+        closeness = first[block] @ second.T
+        closeness -= halves
+        rows = np.arange(len(closeness))
+        for rank in range(2):
+            best = nearest[block, rank] = closeness.argmax(axis=1)
+            squares[block, rank] = -2 * closeness[rows, best]
+            closeness[rows, best] = -np.inf
+    return squares + (first * first).sum(axis=1, keepdims=True), nearest
+
+
+def tested_pairs(two_nearest, first, second):
+    """The ratio test, and then the mutual test for only the pairs that passed it."""
+    squares, nearest = two_nearest(first, second)
+    kept = np.flatnonzero(squares[:, 0] < 0.8**2 * squares[:, 1])
+    partners = nearest[kept, 0]
+    is_mutual = two_nearest(second[partners], first)[1][:, 0] == kept
+    return np.column_stack([kept, partners])[is_mutual]
+
+
 def opencv_contrast(image):
     """The same idea as `local_contrast`, though not the same bytes."""
     small = cv2.cvtColor(cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2YCrCb)

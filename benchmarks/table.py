@@ -10,12 +10,13 @@ from benchmarks.pages import duration, markdown, rewrite
 
 OURS, THREADED = "pfdp", "two threads"
 PAGE = "docs/benchmarks.md"
-KERNEL_SECTIONS = ("match", "kaze", "lbp", "filters", "resize", "corners")
+KERNEL_SECTIONS = ("match", "kaze", "lbp", "filters", "resize", "corners", "pairs")
 SECTIONS = (*KERNEL_SECTIONS, "reading", "screen", "interfaces")
 COLUMNS = ("Work", "pfdp", "Peer", "Peer / pfdp", "Gain from two threads", "Memory")
-LIBRARIES = ("numpy", "pillow", "opencv-python-headless", "scikit-image", "onnxruntime", "cykooz.resizer")
+LIBRARIES = ("numpy", "pillow", "opencv-python-headless", "scikit-image", "onnxruntime", "cykooz.resizer", "faiss-cpu")
 HEADLINES = {
     "`throat`: a 1080p frame of a mouth": "A 1080p frame to a verdict, finding included",
+    "`match_images`, 25 pairs": "`match_images`, 25 pairs of photos",
     "`resize`, 1080p": "`resize`, from 1080p to 256x256",
     "1024x1024, window 2": "`count_matches`, five templates",
     "`kaze`, 1024x1024": "`kaze`",
@@ -32,15 +33,20 @@ class Work:
         times = {contender: entry["stats"]["min"] for contender, entry in entries.items()}
         self.name, self.notes = name, entries[OURS]["extra_info"]
         self.ours, self.threaded = times.pop(OURS), times.pop(THREADED, None)
+        self.asides = {self.notes.get(other, other): entries[other]["extra_info"].get("aside") for other in times}
         self.others = {self.notes.get(other, other): time for other, time in times.items()}
         self.peer = min((other for other in self.others if other not in ASIDES), key=self.others.get, default=None)
         self.ratio = self.peer and self.others[self.peer] / self.ours
+
+    def _peer_cell(self, name):
+        aside = f" ({self.asides[name]})" if self.asides[name] else ""
+        return f"{name}: {duration(self.others[name])}{aside}"
 
     def cells(self):
         return [
             self.name,
             "<br>".join(filter(None, [duration(self.ours), self.notes.get("aside")])),
-            "<br>".join(f"{name}: {duration(time)}" for name, time in self.others.items()),
+            "<br>".join(map(self._peer_cell, self.others)),
             "<br>".join(f"{time / self.ours:.{2 if time < 2 * self.ours else 1}f}x" for time in self.others.values()),
             f"{self.ours / self.threaded:.2f}x" if self.threaded else "",
             self.notes.get("memory", ""),

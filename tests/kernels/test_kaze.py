@@ -144,8 +144,8 @@ def test_the_strongest_are_found_at_any_contrast():
     for most in (1, 20, len(everything)):
         assert_same(kaze(IMAGE, max_keypoints=most), everything[:most])
     twelve_bits = IMAGE.astype(np.uint16) * 16
-    assert len(kaze(twelve_bits)) == 0
-    assert_allclose(kaze(twelve_bits, max_keypoints=20).xy, everything.xy[:20], atol=0.01)
+    assert len(kaze(twelve_bits, value_range=65535)) == 0
+    assert_allclose(kaze(twelve_bits, max_keypoints=20, value_range=65535).xy, everything.xy[:20], atol=0.01)
     assert_allclose(kaze(twelve_bits, value_range=4080).xy, everything.xy, atol=0.01)
 
 
