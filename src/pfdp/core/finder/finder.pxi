@@ -27,6 +27,7 @@ cdef struct Finder:  # as in pfdp.features.finder.finder
     # A photo holds many more small or turned windows than large upright ones, so those need more evidence.
     float size_cost  # taken from the score of the smallest window, and in part from larger ones
     float turn_cost
+    int32_t searches_upright  # whether a turned subject is sought again, in the photo turned upright
     int32_t depth
     Layer layers[FINDER_MOST_LAYERS]  # the last gives the score, then moves for the top, left, bottom and right
 
@@ -132,6 +133,38 @@ cdef int search_windows(const Examiner* examiner, Window* best) noexcept nogil:
     return 0 if count > 0 else -1
 
 
+cdef Region turned_clockwise(Region box, Py_ssize_t rows, Py_ssize_t cols, int turn) noexcept nogil:
+    """Where a box on an image of this size lies after the image has made clockwise quarter turns."""
+    cdef int _quarter
+    for _quarter in range(turn):
+        box = Region(box.left, rows - box.bottom, box.right, rows - box.top)
+        rows, cols = cols, rows
+    return box
+
+
+cdef int search_upright(Examiner examiner, Window* best) noexcept nogil:
+    """Give a turned window the box that the upright photo would get, since the search is not alike at every turn.
+
+    The score stays, so that a turned subject still needs more evidence.
+    """
+    cdef View photo = examiner.photo
+    cdef int turn = <int>best.turn
+    cdef Py_ssize_t row, rows = photo.cols if turn % 2 else photo.rows, cols = photo.rows if turn % 2 else photo.cols
+    cdef Scratch scratch = Scratch(NULL, False)
+    cdef Window again
+    examiner.photo = rgb_view(<uint8_t*>take(&scratch, 3 * rows * cols), rows, cols)
+    if scratch.failed:
+        return release(&scratch)
+    cdef View copy = turned_back(examiner.photo, turn)
+    for row in range(photo.rows):
+        copy_pixels(photo.data + row * photo.row_stride, 3, 1, copy.data + row * copy.row_stride, copy.col_stride, 1,
+                    photo.cols, 3)
+    scratch.failed = search_windows(&examiner, &again)
+    if not scratch.failed and again.turn == 0 and again.score >= examiner.finder.threshold:
+        best.box = turned_clockwise(again.box, rows, cols, turn)
+    return release(&scratch)
+
+
 cdef Region rescaled(Region box, const View* image, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
     """A box on an image, on the same picture at another size."""
     cdef float down = <float>rows / <float>image.rows, across = <float>cols / <float>image.cols
@@ -163,6 +196,8 @@ cdef int find_window(const uint8_t* model, const Finder* finder, View photo, Win
     scratch.failed = (
         scratch.failed or resize_region(photo, whole_region(&photo), examiner.photo) or search_windows(&examiner, found)
     )
+    if not scratch.failed and finder.searches_upright and found.turn != 0 and found.score >= finder.threshold:
+        scratch.failed = search_upright(examiner, found)
     if not scratch.failed:
         found.box = rescaled(found.box, &examiner.photo, photo.rows, photo.cols)
     return release(&scratch)

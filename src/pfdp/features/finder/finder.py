@@ -34,6 +34,7 @@ FINDER_STRUCT = np.dtype(
         ("certain", "f4"),
         ("size_cost", "f4"),
         ("turn_cost", "f4"),
+        ("searches_upright", "i4"),
         ("depth", "i4"),
         ("layers", LAYER_STRUCT, _MOST_LAYERS),
     ]
@@ -128,6 +129,9 @@ class Finder:
     size_cost, turn_cost : float
         What a window loses from its score for being small or turned. A photo holds many more such windows than large
         upright ones, so they need more evidence.
+    searches_upright : bool
+        Whether a turned subject is sought again in the photo turned upright, so that its box does not depend on how
+        the camera was held.
 
     Examples
     --------
@@ -143,10 +147,13 @@ class Finder:
     certain: float
     size_cost: float = 0
     turn_cost: float = 0
+    searches_upright: bool = False
 
     def __post_init__(self) -> None:
         for name in _SETTINGS:
             arguments.number(getattr(self, name), f"the finder's {name}", -1e6, 1e6)
+        if not isinstance(self.searches_upright, bool):
+            raise ValueError(f"the finder's searches_upright must be true or false, not {self.searches_upright!r}")
         arguments.whole(len(self.layers), "the number of the finder's layers", 1, _MOST_LAYERS)
         side, channels = NETWORK_CELLS, CELL_CHANNELS
         for layer in self.layers:
@@ -205,7 +212,7 @@ class Finder:
         layers = np.zeros(_MOST_LAYERS, LAYER_STRUCT)
         layers[: len(self.layers)] = [layer.flatten(writer) for layer in self.layers]
         settings = [getattr(self, name) for name in _SETTINGS]
-        return self.templates.flatten(writer), *settings, len(self.layers), layers
+        return self.templates.flatten(writer), *settings, self.searches_upright, len(self.layers), layers
 
     @cached_property
     def _flat(self) -> NDArray[np.uint8]:
@@ -214,11 +221,12 @@ class Finder:
         return writer.finish()
 
     def to_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in (*_SETTINGS, "templates", "layers")}
+        return {name: getattr(self, name) for name in (*_SETTINGS, "searches_upright", "templates", "layers")}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Finder:
         first = data["templates"]
         templates = SlidingTemplates(Layer.from_json(first["layer"]), tuple(first["heights"]), first["smallest"])
         layers = tuple(Layer.from_json(layer) for layer in data["layers"])
-        return cls(templates, layers, **{name: data[name] for name in _SETTINGS})
+        settings = {name: data[name] for name in _SETTINGS}
+        return cls(templates, layers, **settings, searches_upright=data.get("searches_upright", False))

@@ -109,7 +109,7 @@ def fit_finder(
         templates = fit_templates(studio, min(effort, 1))
         finder = replace(_fit_network(studio, templates, effort, np.random.default_rng(seed)), size_cost=_SIZE_COST)
         threshold = _threshold(finder, Studio(subject_scenes, other_scenes, seed + 1, threads), min(effort, 1))
-    return replace(finder, threshold=threshold, certain=max(finder.certain, threshold))
+    return replace(finder, threshold=threshold, certain=max(finder.certain, threshold), searches_upright=True)
 
 
 def _threshold(finder: Finder, studio: Studio, effort: float) -> float:
