@@ -84,7 +84,7 @@ class Unusable(ValueError):
 
 
 class ModelError(ValueError):
-    """A model file that cannot be opened. The message names the file and the cause.
+    """A model file that cannot be opened, or a model that cannot be exported. The message names the cause.
 
     Examples
     --------

@@ -23,10 +23,10 @@ def checked_extension(path: Path, option: str, allowed: Sequence[str]) -> str:
     return extension
 
 
-def require_model_name(path: Path) -> None:
+def require_model_name(path: Path, example: str = "model.pfdp") -> None:
     """A model may have any name but that of a table or a photo."""
     if path.name.lower().endswith((*formats.EXTENSIONS, *table.EXTENSIONS)):
-        raise click.UsageError(f"--out names the model to write, such as model.pfdp, not a {path.suffix} file")
+        raise click.UsageError(f"--out names the model to write, such as {example}, not a {path.suffix} file")
 
 
 def require_separate(outputs: Sequence[Path | None], inputs: Sequence[str | None]) -> None:

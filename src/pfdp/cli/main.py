@@ -14,7 +14,7 @@ from pfdp.cli.terminal import tell
 from pfdp.errors import MissingExtraError
 
 #: In the order of the help. Each is defined under its own name, in the file of that name in `commands/`.
-_COMMANDS = ["screen", "fit", "evaluate", "features", "demo", "info"]
+_COMMANDS = ["screen", "fit", "evaluate", "export", "features", "demo", "info"]
 
 
 class _Commands(click.Group):

@@ -20,6 +20,7 @@ from pfdp.runtime import isa
 
 #: These mirror `core/screening/checks.pxi`.
 NO_FAULT, _TOO_SMALL, _NO_SUBJECT, _TOO_FAR, _FIRST_MEASURE = range(5)
+FAULTS = range(_TOO_SMALL, _FIRST_MEASURE + len(MEASURES))
 CHECKS_STRUCT = np.dtype([("least", "f8", len(MEASURES)), ("most", "f8", len(MEASURES)), ("min_side", "f8")])
 
 
@@ -108,11 +109,11 @@ class Checks:
             return Unusable(_UNLIKE.format(subject=self.subject), "no_subject")
         return None
 
-    def refusal(self, fault: int, original: tuple[int, int]) -> Unusable:
-        """A fault of the core's, in words."""
+    def refusal(self, fault: int, original: tuple[int, int] | None = None) -> Unusable:
+        """A fault of the core's, in words. `original` is the photo's size, if it is known."""
         if fault == _TOO_SMALL:
-            size = f"{original[0]}x{original[1]}"
-            advice = f"the photo is too small ({size}); retake it with at least {self.min_side} pixels a side"
+            size = f" ({original[0]}x{original[1]})" if original else ""
+            advice = f"the photo is too small{size}; retake it with at least {self.min_side} pixels a side"
             return Unusable(advice, "too_small")
         if fault == _NO_SUBJECT:
             return Unusable(f"the photo does not show {self.subject}; {self.advice}", "no_subject")

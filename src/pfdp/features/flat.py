@@ -14,6 +14,8 @@ class FlatWriter:
         #: A struct of zeros, to be filled in by name.
         self.header = np.zeros((), header_type)
         self._body = bytearray(header_type.itemsize)
+        #: The start and the stop of each array from `add_widened`, which a file can hold in half the bytes.
+        self.narrow_spans: list[tuple[int, int]] = []
 
     def add(self, values: ArrayLike, dtype: DTypeLike) -> int:
         """Append an array, and return its offset from the start of the block."""
@@ -22,11 +24,21 @@ class FlatWriter:
         self._body += np.asarray(values, dtype).tobytes()
         return offset
 
+    def add_widened(self, values: NDArray[np.int8]) -> int:
+        """`add`, as int16."""
+        offset = self.add(values, np.int16)
+        self.narrow_spans.append((offset, len(self._body)))
+        return offset
+
     def finish(self) -> NDArray[np.uint8]:
         header = self.header.tobytes()
-        data = header + self._body[len(header) :] + bytes(_ALIGNMENT)
-        room = np.empty(len(data) + _ALIGNMENT, np.uint8)
-        start = -room.ctypes.data % _ALIGNMENT
-        block = room[start : start + len(data)]
-        block[:] = np.frombuffer(data, np.uint8)
-        return block
+        return aligned(header + self._body[len(header) :] + bytes(_ALIGNMENT))
+
+
+def aligned(data: bytes) -> NDArray[np.uint8]:
+    """A copy that starts on a cache line."""
+    room = np.empty(len(data) + _ALIGNMENT, np.uint8)
+    start = -room.ctypes.data % _ALIGNMENT
+    block = room[start : start + len(data)]
+    block[:] = np.frombuffer(data, np.uint8)
+    return block

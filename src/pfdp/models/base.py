@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar, Unpack
 
 from pfdp import arguments
+from pfdp.atomic import replacing
 from pfdp.features.finder.finder import Finder
 from pfdp.io.images.reading import Source
 from pfdp.models import file
@@ -185,6 +186,36 @@ class ScreeningModel(ABC, Generic[R]):
         ('normal', 'pharyngitis')
         """
         file.write(path, self)
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write the flat model that the C library and the browser read. Python cannot open it, so `save` too.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write. An earlier file is replaced only once the new one is whole.
+
+        Raises
+        ------
+        ModelError
+            If it is not of the throat recipe's kind, which the core runs alone. The message says what is in the way.
+        OSError
+            If the file cannot be written.
+
+        Examples
+        --------
+        >>> import pathlib, pfdp, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "model.bin")
+        ...     pfdp.load_model("throat").export(path)
+        ...     path.read_bytes()[:8]
+        b'PFDPFLAT'
+        """
+        from pfdp.models.flat.file import flat_bytes  # not at the top, since it builds on this module
+
+        content = flat_bytes(self)
+        with replacing(path, "wb") as opened:
+            opened.write(content)
 
     # What follows serves the commands, and is not part of the public interface.
 

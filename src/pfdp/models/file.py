@@ -15,6 +15,8 @@ from pfdp.models.migration import migrated
 
 FORMAT = "pfdp-model"
 VERSION = 3
+#: The first bytes of what `export` writes, which is for other hosts.
+FLAT_MAGIC = b"PFDPFLAT"
 #: The "kind" of a model of patients. A model of images has none.
 PATIENTS = "patients"
 #: Far above any model that pfdp fits, so that a wrong file is refused quickly.
@@ -55,8 +57,11 @@ def fingerprint(model: Any) -> str:
 
 def read(file: IO[bytes]) -> dict[str, Any]:
     """The content in the current format. Raises `ValueError` with the cause."""
+    start = file.read(len(FLAT_MAGIC))
+    if start == FLAT_MAGIC:
+        raise ValueError("it is a flat model, for C and the browser; Python needs the file that it was exported from")
     try:
-        content = _from_archive(file) if file.read(2) == b"PK" else _from_json(file)
+        content = _from_archive(file) if start.startswith(b"PK") else _from_json(file)
     except (json.JSONDecodeError, UnicodeError, RecursionError, zipfile.BadZipFile, LookupError, EOFError) as error:
         raise ValueError(f"it is damaged, or no pfdp model ({error})") from None
     if not isinstance(content, dict) or content.pop("format", None) != FORMAT:

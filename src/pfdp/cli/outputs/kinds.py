@@ -121,6 +121,10 @@ def _is_model(start: bytes, file: IO[bytes]) -> bool:
     return re.match(_MODEL_START, start) is not None
 
 
+def _is_flat_model(start: bytes, file: IO[bytes]) -> bool:
+    return start.startswith(model_file.FLAT_MAGIC)
+
+
 def _is_report(title: bytes, start: bytes, file: IO[bytes]) -> bool:
     if not (start.startswith(b"<!doctype html>") and b"<title>%s</title>" % title in start):
         return False
@@ -131,5 +135,6 @@ def _is_report(title: bytes, start: bytes, file: IO[bytes]) -> bool:
 RESULTS = Kind("results as pfdp screen wrote them", _are_results)
 FEATURES = Kind("features as pfdp features wrote them", _are_features)
 MODEL = Kind("a pfdp model", _is_model)
+FLAT_MODEL = Kind("a flat model as pfdp export wrote it", _is_flat_model)
 SCREENING_REPORT = Kind("a report of pfdp screen", partial(_is_report, b"pfdp screening"))
 EVALUATION_REPORT = Kind("a report of pfdp evaluate", partial(_is_report, b"pfdp evaluation"))

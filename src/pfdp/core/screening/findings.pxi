@@ -25,6 +25,7 @@ cdef enum Amount:  # as in pfdp.models.image.findings
     AMOUNT_USUAL
     AMOUNT_MORE  # plus the factor less one, up to `FINDINGS_MOST_TIMES` for any more than that
     AMOUNT_LESS = AMOUNT_MORE + FINDINGS_MOST_TIMES + 1  # likewise
+    AMOUNT_COUNT = AMOUNT_LESS + FINDINGS_MOST_TIMES + 1
 
 
 # The templates of one finding, which are all signs of the positive class or all stand for a normal look.

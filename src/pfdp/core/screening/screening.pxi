@@ -24,6 +24,7 @@ cdef struct Screening:  # as in pfdp.models.image.one_call
     Findings findings  # with the decision; a model without findings has no groups
     int32_t rows, cols, has_finder
     Finder finder
+    int32_t texts_at  # from the start of an exported model. Python has its own texts, and leaves it at 0.
 
 
 cdef struct Verdict:

@@ -68,7 +68,7 @@ class Layer:
         weights = np.pad(self.weights, [(0, 0), (0, 0), (0, 0), (0, spare)])
         # The core multiplies two neighbouring inputs at once.
         paired = weights.reshape(-1, 2, self.outputs + spare).transpose(0, 2, 1)
-        weights_at = writer.add(paired, np.int16)
+        weights_at = writer.add_widened(paired)
         biases_at = writer.add(np.pad(self.biases, (0, spare)), np.float32)
         return self.side, self.inputs, self.outputs + spare, self.pooled, self.scale, weights_at, biases_at
 

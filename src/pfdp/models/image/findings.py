@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,23 @@ PHRASES = (
     "few {}",
     *(f"{{}}, {factor} the usual area" for factor in ("about", *_MORE, *_LESS)),
 )
+#: The first amounts are those of a normal look, and the rest those of a sign.
+_NORMAL_AMOUNTS = 2
+
+
+class Group(NamedTuple):
+    """The templates of one finding, which are all signs or all stand for a normal look."""
+
+    finding: str
+    is_sign: bool
+    templates: list[int]
+
+    def reasons(self) -> list[str]:
+        """A sentence for each amount. It is empty where this group cannot have that amount."""
+        return [
+            phrase.format(self.finding) if (amount >= _NORMAL_AMOUNTS) == self.is_sign else ""
+            for amount, phrase in enumerate(PHRASES)
+        ]
 
 
 class Findings:
@@ -45,24 +63,26 @@ class Findings:
     def __init__(self, probes: Sequence[Probe], decision: CoreDecision) -> None:
         self._probes = probes
         self._decision = decision
+        templates_of: dict[tuple[str, bool], list[int]] = defaultdict(list)
+        for index, probe in enumerate(probes):
+            templates_of[str(probe.finding), decision.signs[index]].append(index)
+        self.groups = [Group(finding, is_sign, templates) for (finding, is_sign), templates in templates_of.items()]
         writer = FlatWriter(FINDINGS_STRUCT)
         writer.header[()] = self.flatten(writer)
         self._flat = writer.finish()
         #: For each template and amount that the core may give.
         self.texts = {
-            (template, amount): phrase.format(probe.finding)
-            for template, probe in enumerate(probes)
-            for amount, phrase in enumerate(PHRASES)
+            (template, amount): reason
+            for group in self.groups
+            for amount, reason in enumerate(group.reasons())
+            for template in group.templates
         }
 
     def flatten(self, writer: FlatWriter) -> tuple[object, ...]:
         """Add the arrays to a flat model, and return the fields of `FINDINGS_STRUCT`."""
-        templates_of: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
-        for index, probe in enumerate(self._probes):
-            templates_of[probe.finding, self._decision.signs[index]].append(index)
         groups = []
         members: list[int] = []
-        for (_, is_sign), templates in templates_of.items():
+        for _, is_sign, templates in self.groups:
             groups.append((len(members), len(members) + len(templates), is_sign))
             members += templates
         usual = [probe.usual for probe in self._probes]

@@ -25,11 +25,10 @@ from pfdp.io.images.reading import Source, as_several, name_of, read_photo
 from pfdp.io.images.render import Resampler
 from pfdp.io.tables.options import ListingOptions
 from pfdp.io.tables.places import images_in, with_folders_listed
-from pfdp.kernels.contrast import MIN_SIDE
 from pfdp.models.base import ScreeningModel, TemplateNumbers
 from pfdp.models.image.decisions import CoreDecision, Decision
 from pfdp.models.image.findings import Findings
-from pfdp.models.image.one_call import OneCall
+from pfdp.models.image.one_call import OneCall, obstacle_to_one_call
 from pfdp.models.image.sources import can_be_read_again, is_one_image
 from pfdp.models.result import Reason, Result, refused
 from pfdp.models.views import SIDE, View, overview, plain_views, view_of
@@ -114,11 +113,11 @@ class Model(ScreeningModel[Result]):
     @cached_property
     def _one_call(self) -> OneCall | None:
         """None for a model that the core cannot run as a whole."""
+        if obstacle_to_one_call(self):
+            return None
         features, decision, checks = self.features, self.decision, self.checks or NO_LIMITS
-        if not (isinstance(features, MatchCounts) and isinstance(decision, CoreDecision)):
-            return None
-        if features.gray or checks.layouts or checks.appearance or len(self.classes) != 2 or min(self.size) < MIN_SIDE:
-            return None
+        assert isinstance(features, MatchCounts)
+        assert isinstance(decision, CoreDecision)
         return OneCall(
             preparation=self.prepare,
             checks=checks,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,10 +13,14 @@ from pfdp.features.finder.finder import FINDER_STRUCT
 from pfdp.features.flat import FlatWriter
 from pfdp.features.prepare import Preparation
 from pfdp.io.images.photo import Photo
+from pfdp.kernels.contrast import MIN_SIDE
 from pfdp.models.band import Band
 from pfdp.models.image.decisions import CoreDecision
 from pfdp.models.image.findings import FINDINGS_STRUCT, Findings
 from pfdp.runtime import isa
+
+if TYPE_CHECKING:
+    from pfdp.models.image.model import Model
 
 #: It mirrors `core/screening/screening.pxi`.
 SCREENING_STRUCT = np.dtype(
@@ -29,6 +33,7 @@ SCREENING_STRUCT = np.dtype(
         ("size", "i4", 2),
         ("has_finder", "i4"),
         ("finder", FINDER_STRUCT),
+        ("texts_at", "i4"),
     ],
     align=True,
 )
@@ -46,6 +51,23 @@ class Verdict(NamedTuple):
     counts: list[int]
     #: Keys of `Findings.texts`.
     findings: list[tuple[int, int]]
+
+
+def obstacle_to_one_call(model: Model) -> str | None:
+    """Why the core cannot run a model as a whole, or None if it can."""
+    if not isinstance(model.features, MatchCounts):
+        return f"its features ({model.features.kind}) are not counts of templates, and are measured in Python"
+    if not isinstance(model.decision, CoreDecision):
+        return f"its decision ({model.decision.kind}) is not made by weights or by rules"
+    if model.features.gray:
+        return "its templates are grey"
+    if model.checks and (model.checks.layouts or model.checks.appearance):
+        return "it recognises its subject by its look, which is done in Python"
+    if len(model.classes) != 2:
+        return f"it has {len(model.classes)} classes, not 2"
+    if min(model.size) < MIN_SIDE:
+        return f"it sees photos at under {MIN_SIDE} pixels a side"
+    return None
 
 
 class OneCall:
@@ -75,6 +97,9 @@ class OneCall:
             header["has_finder"] = True
             header["finder"] = preparation.finder.flatten(writer)
         self._flat = writer.finish()
+        #: An export adds the texts to a copy of it.
+        self.writer = writer
+        self.findings = findings
 
     def __call__(self, photo: Photo) -> Verdict:
         """`photo` is RGB, as `Preparation.read` gives it."""

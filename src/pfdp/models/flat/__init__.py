@@ -1,0 +1,1 @@
+"""The flat model: the file from which the C library and the browser screen."""
