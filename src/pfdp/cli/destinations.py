@@ -29,9 +29,14 @@ def require_model_name(path: Path, example: str = "model.pfdp") -> None:
         raise click.UsageError(f"--out names the model to write, such as {example}, not a {path.suffix} file")
 
 
-def require_separate(outputs: Sequence[Path | None], inputs: Sequence[str | None]) -> None:
-    """No output may replace an input, a folder's labels, another output or a photo. None is an option not given."""
-    written = [path for path in outputs if path and path != Path(os.devnull)]
+def require_separate(
+    outputs: Sequence[Path | None], inputs: Sequence[str | None], *, picture: Path | None = None
+) -> None:
+    """No output may replace an input, a folder's labels, another output or a photo. None is an option not given.
+
+    `picture` is one more output, which is an image itself and so may be named like a photo.
+    """
+    written = [path for path in [*outputs, picture] if path and path != Path(os.devnull)]
     read = [path for path in inputs if path]
     taken = {os.path.realpath(path) for path in read}
     if any(os.path.exists(path) for path in written):  # otherwise no folder need be listed
@@ -41,6 +46,7 @@ def require_separate(outputs: Sequence[Path | None], inputs: Sequence[str | None
                 taken.add(os.path.realpath(labels))
     for output in written:
         target = os.path.realpath(output)
-        if target in taken or output.name.lower().endswith(formats.EXTENSIONS):
+        is_photo = output is not picture and output.name.lower().endswith(formats.EXTENSIONS)
+        if target in taken or is_photo:
             raise click.UsageError(f"writing {os.fspath(output)!r} would replace a photo, or a file of this job")
         taken.add(target)

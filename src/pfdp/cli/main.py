@@ -14,7 +14,7 @@ from pfdp.cli.terminal import tell
 from pfdp.errors import MissingExtraError
 
 #: In the order of the help. Each is defined under its own name, in the file of that name in `commands/`.
-_COMMANDS = ["screen", "fit", "evaluate", "export", "features", "demo", "info"]
+_COMMANDS = ["match", "copies", "screen", "fit", "evaluate", "export", "features", "demo", "info"]
 
 
 class _Commands(click.Group):
@@ -67,5 +67,5 @@ def _message_for(error: BaseException) -> str:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="pfdp")
 def main() -> None:
-    """Screen medical photos on a CPU. A result is a prompt to look, not a diagnosis."""
+    """Match images, and screen medical photos, on a CPU. A screening is a prompt to look, not a diagnosis."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished files are removed

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 class ExitStatus(IntEnum):
     SUCCESS = 0
-    #: Some cases had a problem, and the rest were done.
+    #: Some cases had a problem, and the rest were done. Also two images that do not match.
     PROBLEMS = 1
     #: Also click's status for a mistake in the command line.
     FAILURE = 2

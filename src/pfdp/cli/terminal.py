@@ -1,7 +1,8 @@
 """Messages and progress for the person at the terminal."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 import click
@@ -25,6 +26,10 @@ def _escaped(letter: str) -> str:
     return ascii(letter).strip("'")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def tell(message: str) -> None:
     """One line on standard error, which leaves standard output to the results."""
     try:
@@ -40,6 +45,15 @@ def with_progress(items: Iterable[Item], count: Callable[[], int], unit: str) ->
     from tqdm import tqdm
 
     return tqdm(items, total=count(), unit=f" {unit}", leave=False)
+
+
+@contextmanager
+def progress_steps(total: int, unit: str) -> Iterator[Callable[[], object]]:
+    """The same bar, for work that makes a call after each of its steps. It stays until the block ends."""
+    from tqdm import tqdm
+
+    with tqdm(total=total, unit=f" {unit}", leave=False, disable=not sys.stderr.isatty()) as bar:
+        yield bar.update
 
 
 def show_epochs(done: int, total: int) -> None:

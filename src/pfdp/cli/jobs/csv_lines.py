@@ -9,15 +9,15 @@ LINE_END = "\r\n"
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def csv_line(row: Sequence[object]) -> str:
-    """The row starts with a path."""
+def csv_line(row: Sequence[object], path_index: int = 0) -> str:
+    """One of the cells is a path."""
     cells = list(row)
     may_split = False
     for index, cell in enumerate(cells):
         if not isinstance(cell, str):
             continue
         if cell.lstrip().startswith(_FORMULA_STARTS):
-            prefix = "./" if index == 0 else "'"  # the path still opens its file
+            prefix = "./" if index == path_index else "'"  # the path still opens its file
             cells[index] = prefix + cell
         # Where the spreadsheet splits on semicolons or tabs, those would start a new cell.
         if ";" in cell or "\t" in cell:

@@ -12,10 +12,13 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import IO
 
+from pfdp.cli.jobs import copy_rows
 from pfdp.cli.jobs.result_rows import FIRST_COLUMNS, LAST_COLUMNS
+from pfdp.cli.outputs.signed_images import is_signed
 from pfdp.models import file as model_file
 
 #: Every kind shows itself within this many bytes, so that a large file of another kind is never read whole.
@@ -32,6 +35,12 @@ _FEATURE_ARRAYS = [
 ]
 _TABLE_HEADINGS = rb"label +score  (note +(box +)?)?(path|patient)\n"
 _TABLE_ROW = re.compile(rb".+  (-|\d\.\d\d)  ")
+#: For each format of `pfdp copies`, its headings, and a row from which the group and the score are taken.
+_COPY_FORMATS = {
+    copy_rows.CSV_HEADINGS: r'(\d+),(?:[^",]*|"(?:[^"]|"")*"),([\d.]+)\r\n',
+    copy_rows.TABLE_HEADINGS: r" *(\d+) +([\d.]+)  .*\n",
+    "": r'\{"group": (\d+), "path": "(?:[^"\\]|\\.)*", "score": ([\d.]+)\}\n',
+}
 _MODEL_START = rb'\s*\{\s*"format":\s*"%s"' % model_file.FORMAT.encode()
 _PAGE_END = b"</html>"
 
@@ -111,6 +120,25 @@ def _is_csv(start: bytes, file: IO[bytes], pattern: str, is_row: Callable[[list[
         return all(len(row) == len(headings) and is_row(row) for row in rows)
 
 
+def _are_copies(start: bytes, file: IO[bytes]) -> bool:
+    """A user's table may have the same columns, so the groups must count up from 1, with two images or more each."""
+    headings = next(text for text in _COPY_FORMATS if start.startswith(text.encode()))
+    if not (headings or start.startswith(b'{"group": 1, ')):
+        return False
+    row = re.compile(_COPY_FORMATS[headings])
+    text = file.read().decode()
+    position = len(headings)
+    groups = []
+    while position < len(text):
+        found = row.match(text, position)
+        if not found or float(found[2]) > 1:
+            return False
+        groups.append(int(found[1]))
+        position = found.end()
+    runs = [(group, len(list(rows))) for group, rows in groupby(groups)]
+    return all(group == number and size > 1 for number, (group, size) in enumerate(runs, 1))
+
+
 def _is_model(start: bytes, file: IO[bytes]) -> bool:
     if start.startswith(_ARCHIVE_START):
         with zipfile.ZipFile(file) as archive:
@@ -134,7 +162,11 @@ def _is_report(title: bytes, start: bytes, file: IO[bytes]) -> bool:
 
 RESULTS = Kind("results as pfdp screen wrote them", _are_results)
 FEATURES = Kind("features as pfdp features wrote them", _are_features)
+COPIES = Kind("groups as pfdp copies wrote them", _are_copies)
+ALIGNED_IMAGE = Kind("an image as pfdp match wrote it", is_signed)
 MODEL = Kind("a pfdp model", _is_model)
 FLAT_MODEL = Kind("a flat model as pfdp export wrote it", _is_flat_model)
 SCREENING_REPORT = Kind("a report of pfdp screen", partial(_is_report, b"pfdp screening"))
 EVALUATION_REPORT = Kind("a report of pfdp evaluate", partial(_is_report, b"pfdp evaluation"))
+MATCH_REPORT = Kind("a report of pfdp match", partial(_is_report, b"pfdp match"))
+COPIES_REPORT = Kind("a report of pfdp copies", partial(_is_report, b"pfdp copies"))

@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from pfdp.array_types import Array
+from pfdp.kernels.resize import resize
 from pfdp.models.views import View
 
 #: None of them occurs in a mouth but the last.
@@ -89,6 +90,14 @@ def _heat_layer(heat: Array) -> Array:
 
 def _jpeg_url(pixels: Array) -> str:
     return _data_url(pixels, "jpeg", quality=_JPEG_QUALITY)
+
+
+def shrunk_url(pixels: Array, longest_side: int) -> str:
+    """As a JPEG in its own shape, made smaller if it has a longer side than that."""
+    zoom = longest_side / max(pixels.shape[:2])
+    if zoom < 1:
+        pixels = resize(pixels, [max(round(side * zoom), 1) for side in pixels.shape[:2]], workers=1)
+    return _jpeg_url(pixels)
 
 
 def _png_url(pixels: Array) -> str:

@@ -16,11 +16,12 @@ from PIL import ExifTags, Image, ImageFile
 
 from pfdp.array_types import Array
 from pfdp.errors import ImageError, require
-from pfdp.io.images import deep_samples
+from pfdp.io.images import deep_samples, orientations
 from pfdp.io.images.depth import eight_bits
-from pfdp.io.images.formats import Format, Unread
+from pfdp.io.images.formats import SIGNATURE_BYTES, Format, Unread, identify
 from pfdp.io.images.limits import require_within_limit
-from pfdp.io.images.pillow_images import declared_white, stored_from
+from pfdp.io.images.pillow_images import declared_white, is_negative, samples_of, stored_from
+from pfdp.io.images.quiet import quietly
 from pfdp.io.images.render import Rendering, Stored
 from pfdp.io.images.tags import Tags, read_tags
 from pfdp.kernels.values import DEEPEST_BITS
@@ -57,6 +58,23 @@ def read_in_pillow(file: IO[bytes], file_format: Format, rendering: Rendering) -
     if is_deep_colour:
         _use_low_bytes(image, file, file_format, rendering, tags)
     return stored_from(image, rendering, tags)
+
+
+@quietly()
+def deep_grey_samples(file: IO[bytes]) -> Array | None:
+    """The values of a grey PNG or TIFF of over 8 bits, upright and not scaled. None for any other picture."""
+    file_format = identify(file.read(SIGNATURE_BYTES))
+    if file_format is not Format.PNG and file_format is not Format.TIFF:
+        return None
+    image = _open(file, file_format)
+    if not image.mode.startswith(("I", "F")) or is_negative(image):
+        return None
+    _decode(image, file_format)
+    stored = samples_of(image)
+    orientation = orientations.orientation_in(orientations.exif_of(image))
+    upright = np.empty(orientations.turned(stored.shape, orientation), stored.dtype.newbyteorder("="))
+    orientations.STORED_VIEWS[orientation](upright)[:] = stored
+    return upright
 
 
 def _jpeg_2000_in_8_bits(image: Any, file: IO[bytes], rendering: Rendering, tags: Tags) -> Image.Image:

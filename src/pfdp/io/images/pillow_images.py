@@ -59,11 +59,16 @@ def _over_black(image: Image.Image) -> Image.Image:
     return Image.merge("RGB", (red, green, blue))
 
 
+def is_negative(image: Image.Image) -> bool:
+    """Whether its lowest value is white."""
+    return bool(getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO)
+
+
 def _is_signed(image: Image.Image) -> bool:
     return _SIGNED in getattr(image, "tag_v2", {}).get(ExifTags.Base.SampleFormat, ())
 
 
-def _samples_of(image: Image.Image) -> Array:
+def samples_of(image: Image.Image) -> Array:
     """In the file's own type. Pillow takes all of a TIFF's bytes as unsigned, and all its wider integers as signed."""
     values = np.asarray(image)
     if image.format != "TIFF" or image.mode not in ("L", "I"):
@@ -73,13 +78,12 @@ def _samples_of(image: Image.Image) -> Array:
 
 
 def _scale_grey(image: Image.Image, rendering: Rendering, tags: Tags) -> Image.Image:
-    values = _samples_of(image)
-    tiff_tags = getattr(image, "tag_v2", {})
-    packed_bits = tiff_tags.get(ExifTags.Base.BitsPerSample, (DEEPEST_BITS,))[0]
+    values = samples_of(image)
+    packed_bits = getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample, (DEEPEST_BITS,))[0]
     if packed_bits < DEEPEST_BITS and values.dtype.kind == "u":
         rendering = replace(rendering, depth=min(rendering.depth or packed_bits, packed_bits))
     grey = eight_bits(values, rendering, declared_white(image, tags))
-    if tiff_tags.get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO:
+    if is_negative(image):
         grey = 255 - grey
     if "transparency" in image.info:
         grey[values == image.info["transparency"]] = 0
