@@ -228,8 +228,9 @@ def level_times(octaves: int, sublevels: int) -> Array:
     """The diffusion time of each of KAZE's levels: half its sigma squared."""
     octave_count = arguments.whole(octaves, "octaves", 1, _MAX_OCTAVES)
     per_octave = arguments.whole(sublevels, "sublevels", 1, _MAX_SUBLEVELS)
-    first_time = BASE_SIGMA**2 / 2
-    return np.array([first_time * 4 ** (level / sublevels) for level in range(octave_count * per_octave)])
+    times = np.empty(octave_count * per_octave)
+    isa.core.level_times(per_octave, times)
+    return times
 
 
 def _cycle_ends(time: float, cycles: int | None) -> Array:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from typing import Literal, TypeAlias, get_args, overload
 
 import numpy as np
@@ -26,9 +25,7 @@ _Variances: TypeAlias = NDArray[np.float32]
 
 #: The core holds a code in 32 bits.
 MAX_POINTS = 32
-#: scikit-image rounds the samples' places to this many decimals, so that those on an axis fall on a pixel.
-_DECIMALS = 5
-#: With less, that rounding would leave a sample's place under three digits.
+#: The samples' places are rounded to five decimals, as in scikit-image. With less, under three digits would be left.
 _MIN_RADIUS = 0.001
 #: Working memory holds twice this many rows, so a mistaken radius is refused.
 MAX_RADIUS = 1000
@@ -309,11 +306,7 @@ def _channels(batch: Batch) -> int:
 
 
 def _bins(method: Method, points: int) -> int:
-    if method == "uniform":
-        return points + 2  # from no ones to all ones, and the patterns that are not uniform
-    if method == "nri_uniform":
-        return points * (points - 1) + 3  # each length of run at each place; no ones, all ones, and the rest
-    return 1 << points
+    return isa.core.lbp_bins(METHODS.index(method), points)
 
 
 def _normalised(counts: Array, bins: int) -> Array:
@@ -338,12 +331,6 @@ def _offsets(points: int, radius: float, square: bool) -> Array:
     radius = arguments.number(radius, "radius", _MIN_RADIUS, MAX_RADIUS)
     if square and (points, radius) != (8, 1):
         raise ValueError("the square code is 3x3, so it has 8 points at radius 1")
-    return _ring(points, radius, bool(square))
-
-
-@lru_cache(maxsize=64)  # the sines cost as much as coding a small image
-def _ring(points: int, radius: float, square: bool) -> Array:
-    """Row and column of each sample. Rounding the unit circle to whole pixels gives the square."""
-    angles = 2 * np.pi * np.arange(points) / points
-    offsets: Array = radius * np.column_stack([-np.sin(angles), np.cos(angles)])
-    return offsets.round(0 if square else _DECIMALS)
+    offsets = np.empty((points, 2))
+    isa.core.lbp_ring(radius, bool(square), offsets)
+    return offsets

@@ -8,33 +8,33 @@ cdef enum:
     DESCRIPTOR_SAMPLES = DESCRIPTOR_SIDE * DESCRIPTOR_SIDE
 
 
-# Filled on import, and constant from then on.
-cdef float DESCRIPTOR_ALONG[DESCRIPTOR_SAMPLES]
-cdef float DESCRIPTOR_ACROSS[DESCRIPTOR_SAMPLES]
-cdef float DESCRIPTOR_SAMPLE_WEIGHTS[DESCRIPTOR_CELL_SIDE]
-cdef float DESCRIPTOR_CELL_WEIGHTS[4]
+# The samples' places and weights. Each call fills its own, so that the core keeps no global state.
+cdef struct DescriptorGrid:
+    float along[DESCRIPTOR_SAMPLES]
+    float across[DESCRIPTOR_SAMPLES]
+    float sample_weights[DESCRIPTOR_CELL_SIDE]
+    float cell_weights[4]
+    OrientationDisc disc
 
 
 cdef inline double bell(double offset, double sigma) noexcept nogil:
     return exp(-offset * offset / (2 * sigma * sigma))
 
 
-cdef void fill_pattern() noexcept nogil:
+cdef void fill_descriptor_grid(DescriptorGrid* grid) noexcept nogil:
     cdef int index, side = DESCRIPTOR_SIDE
     for index in range(DESCRIPTOR_SAMPLES):
-        DESCRIPTOR_ALONG[index] = index // side - side // 2
-        DESCRIPTOR_ACROSS[index] = index % side - side // 2
+        grid.along[index] = index // side - side // 2
+        grid.across[index] = index % side - side // 2
     for index in range(DESCRIPTOR_CELL_SIDE):
-        DESCRIPTOR_SAMPLE_WEIGHTS[index] = bell(index - 5, 2.5)  # one sample off the cell's centre, as in OpenCV
+        grid.sample_weights[index] = bell(index - 5, 2.5)  # one sample off the cell's centre, as in OpenCV
     for index in range(4):
-        DESCRIPTOR_CELL_WEIGHTS[index] = bell(index - 1.5, 1.5)
-
-
-fill_pattern()
+        grid.cell_weights[index] = bell(index - 1.5, 1.5)
+    fill_disc(&grid.disc)
 
 
 cdef inline void sample_gradient(
-    Plane gradient, Point point, float spacing, bint upright, float* across, float* along
+    const DescriptorGrid* grid, Plane gradient, Point point, float spacing, bint upright, float* across, float* along
 ) noexcept nogil:
     """The gradient's two components on the 24x24 grid, interpolated and extrapolated as OpenCV does."""
     cdef float right = gradient.cols // 2 - 2, bottom = gradient.rows - 2
@@ -51,8 +51,8 @@ cdef inline void sample_gradient(
         along_x, along_y = cos(point.angle * (M_PI / 180)), sin(point.angle * (M_PI / 180))
         across_x, across_y = -along_y, along_x
     for index in range(DESCRIPTOR_SAMPLES):
-        x = point.x + (DESCRIPTOR_ACROSS[index] * (spacing * across_x) + DESCRIPTOR_ALONG[index] * (spacing * along_x))
-        y = point.y + (DESCRIPTOR_ACROSS[index] * (spacing * across_y) + DESCRIPTOR_ALONG[index] * (spacing * along_y))
+        x = point.x + (grid.across[index] * (spacing * across_x) + grid.along[index] * (spacing * along_x))
+        y = point.y + (grid.across[index] * (spacing * across_y) + grid.along[index] * (spacing * along_y))
         col = <int32_t>clamp_to(x - half if upright else x, right)
         row = <int32_t>clamp_to(y - half if upright else y, bottom)
         past_col[index] = <float>0 if upright & (x < half) else x - col
@@ -68,7 +68,7 @@ cdef inline void sample_gradient(
         along[index] = x * along_x + y * along_y
 
 
-cdef inline void pool_cells(const float* parts, int stride, float* out) noexcept nogil:
+cdef inline void pool_cells(const DescriptorGrid* grid, const float* parts, int stride, float* out) noexcept nogil:
     """Weighted sums of four values for each sample over 4x4 cells of 9x9 samples; `stride` floats a cell."""
     cdef float strip[4 * DESCRIPTOR_SIDE]
     cdef Floats total
@@ -78,13 +78,13 @@ cdef inline void pool_cells(const float* parts, int stride, float* out) noexcept
         for col in range(0, line, FLOATS):
             total = same_floats(0)
             for tap in range(DESCRIPTOR_CELL_SIDE):
-                total += DESCRIPTOR_SAMPLE_WEIGHTS[tap] * floats(parts + (step * row + tap) * line + col)
-            store_floats(strip + col, total * DESCRIPTOR_CELL_WEIGHTS[row])
+                total += grid.sample_weights[tap] * floats(parts + (step * row + tap) * line + col)
+            store_floats(strip + col, total * grid.cell_weights[row])
         for col in range(4):
-            cell = DESCRIPTOR_SAMPLE_WEIGHTS[0] * quad(strip + 4 * step * col)
+            cell = grid.sample_weights[0] * quad(strip + 4 * step * col)
             for tap in range(1, <int>DESCRIPTOR_CELL_SIDE):
-                cell += DESCRIPTOR_SAMPLE_WEIGHTS[tap] * quad(strip + 4 * step * col + 4 * tap)
-            store_quad(out + (4 * row + col) * stride, cell * DESCRIPTOR_CELL_WEIGHTS[col])
+                cell += grid.sample_weights[tap] * quad(strip + 4 * step * col + 4 * tap)
+            store_quad(out + (4 * row + col) * stride, cell * grid.cell_weights[col])
 
 
 cdef inline void split_by_sign(const float* values, const float* signs, float* parts) noexcept nogil:
@@ -97,7 +97,9 @@ cdef inline void split_by_sign(const float* values, const float* signs, float* p
         parts[4 * index + 2], parts[4 * index + 3] = fabsf(positive), fabsf(negative)
 
 
-cdef void describe_point(Plane gradient, bint upright, int length, Point* point, float* out) noexcept nogil:
+cdef void describe_point(
+    const DescriptorGrid* grid, Plane gradient, bint upright, int length, Point* point, float* out
+) noexcept nogil:
     """Find the angle, unless the point has one, and write `length` values: 0, 64 or 128."""
     cdef float spacing = max(rintf(point.size / <float>2), <float>1)
     cdef float scale
@@ -109,23 +111,23 @@ cdef void describe_point(Plane gradient, bint upright, int length, Point* point,
     if upright:
         point.angle = 0
     elif point.angle < 0:
-        point.angle = orientation(gradient, point.x, point.y, spacing)
+        point.angle = orientation(&grid.disc, gradient, point.x, point.y, spacing)
     if length == 0:
         return
     if upright:
-        sample_gradient(gradient, point[0], spacing, True, across, along)
+        sample_gradient(grid, gradient, point[0], spacing, True, across, along)
     else:
-        sample_gradient(gradient, point[0], spacing, False, across, along)
+        sample_gradient(grid, gradient, point[0], spacing, False, across, along)
     if length == 64:
         for index in range(DESCRIPTOR_SAMPLES):
             parts[4 * index], parts[4 * index + 1] = across[index], along[index]
             parts[4 * index + 2], parts[4 * index + 3] = fabsf(across[index]), fabsf(along[index])
-        pool_cells(parts, 4, out)
+        pool_cells(grid, parts, 4, out)
     else:
         split_by_sign(across, along, parts)
-        pool_cells(parts, 8, out)
+        pool_cells(grid, parts, 8, out)
         split_by_sign(along, across, parts)
-        pool_cells(parts, 8, out + 4)
+        pool_cells(grid, parts, 8, out + 4)
     memset(squares, 0, sizeof(squares))
     for index in range(0, length, 8):
         for lane in range(8):

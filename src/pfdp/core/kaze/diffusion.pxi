@@ -24,6 +24,13 @@ cdef struct Flow:  # as in pfdp.kernels.diffusion
     Py_ssize_t count
 
 
+cdef void fill_level_times(int sublevels, Py_ssize_t count, double* times) noexcept nogil:
+    """The diffusion time of each of KAZE's levels: half its sigma squared."""
+    cdef Py_ssize_t level
+    for level in range(count):
+        times[level] = DIFFUSION_BASE_SIGMA * DIFFUSION_BASE_SIGMA / 2 * pow(4, <double>level / sublevels)
+
+
 cdef int smooth_cycle(WorkQueue* queue, Cycle* cycle) noexcept nogil:
     """Regularise the current image, and find the contrast factor if there is none yet."""
     cdef View source = view_of_plane(cycle.source)
@@ -82,6 +89,10 @@ cdef int scale_space_item(WorkQueue* queue, const void* options, Item item) noex
 cdef Flow flow_of(tuple flow) except *:
     kind, contrast, gains, times = flow
     return Flow(<Conductivity><int>kind, contrast, <double*>address_of(gains), <double*>address_of(times), len(times))
+
+
+def level_times(int sublevels, times):
+    fill_level_times(sublevels, len(times), <double*>address_of(times))
 
 
 def diffuse(Team team, images, tuple flow, bint as_kaze, outs):

@@ -30,6 +30,7 @@ cdef struct KazeOptions:
 
 cdef struct DescriptorJob:
     const KazeOptions* options
+    const DescriptorGrid* grid
     Plane gradient
     Point* points
     float* descriptors
@@ -41,7 +42,7 @@ cdef int describe_points(void* argument, Py_ssize_t start, Py_ssize_t stop) noex
     cdef Py_ssize_t index
     for index in range(start, stop):
         describe_point(
-            job.gradient, job.options.upright, length, &job.points[index], job.descriptors + index * length
+            job.grid, job.gradient, job.options.upright, length, &job.points[index], job.descriptors + index * length
         )
     return 0
 
@@ -61,9 +62,11 @@ cdef int describe_range(
     WorkQueue* queue, const KazeOptions* options, Plane gradient, Py_ssize_t start, Py_ssize_t stop,
     KazeFeatures* features,
 ) noexcept nogil:
+    cdef DescriptorGrid grid
     cdef DescriptorJob job = DescriptorJob(
-        options, gradient, features.points + start, features.descriptors + start * options.length
+        options, &grid, gradient, features.points + start, features.descriptors + start * options.length
     )
+    fill_descriptor_grid(&grid)
     return parallel_for(queue, describe_points, &job, stop - start, KAZE_PIECE_POINTS)
 
 

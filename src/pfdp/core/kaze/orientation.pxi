@@ -17,26 +17,24 @@ cdef extern from *:
     const float ORIENTATION_FALLOFF
 
 
-# Filled on import, and constant from then on.
-cdef float ORIENTATION_X[ORIENTATION_SAMPLES]
-cdef float ORIENTATION_Y[ORIENTATION_SAMPLES]
+# Where the samples lie, in spacings from the point.
+cdef struct OrientationDisc:
+    float x[ORIENTATION_SAMPLES]
+    float y[ORIENTATION_SAMPLES]
 
 
-cdef void fill_disc() noexcept nogil:
+cdef void fill_disc(OrientationDisc* disc) noexcept nogil:
     cdef int x, y, index, count = 0, radius = ORIENTATION_RADIUS
     for y in range(1 - radius, radius):
         for x in range(1 - radius, radius):
             if x * x + y * y < radius * radius:
-                ORIENTATION_X[count], ORIENTATION_Y[count] = x, y
+                disc.x[count], disc.y[count] = x, y
                 count += 1
     for index in range(count, <int>ORIENTATION_SAMPLES):
-        ORIENTATION_X[index] = <int>ORIENTATION_FAR
+        disc.x[index], disc.y[index] = <int>ORIENTATION_FAR, 0
 
 
-fill_disc()
-
-
-cdef float orientation(Plane gradient, float x, float y, float spacing) noexcept nogil:
+cdef float orientation(const OrientationDisc* disc, Plane gradient, float x, float y, float spacing) noexcept nogil:
     """In degrees: the longest sum of the gradients that point into a sliding sector of 60 degrees."""
     cdef float right = gradient.cols // 2 - 2, bottom = gradient.rows - 2
     cdef float falloff = <float>1 / (ORIENTATION_FALLOFF * spacing * spacing)
@@ -53,8 +51,8 @@ cdef float orientation(Plane gradient, float x, float y, float spacing) noexcept
     cdef const float* at
     cdef int index, part
     for index in range(ORIENTATION_SAMPLES):
-        col = rintf(x + ORIENTATION_X[index] * spacing)
-        row = rintf(y + ORIENTATION_Y[index] * spacing)
+        col = rintf(x + disc.x[index] * spacing)
+        row = rintf(y + disc.y[index] * spacing)
         weights[index] = exp_negative(((col - x) * (col - x) + (row - y) * (row - y)) * falloff)
         weights[index] *= <float>((col == clamp_to(col, right)) & (row == clamp_to(row, bottom)))
         rows[index], cols[index] = <int32_t>clamp_to(row, bottom), <int32_t>clamp_to(col, right)

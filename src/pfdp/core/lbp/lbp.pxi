@@ -1,6 +1,9 @@
 # Local binary patterns over an image, as codes or as histograms.
 # Uses: scratch, views, team, rows, tally, lbp_codes.
 
+from libc.math cimport rint
+
+
 cdef enum:
     LBP_STRETCH = 512  # values of a row done at a time, so that what the samples read stays in the fastest cache
     LBP_MAX_POINTS = 32  # the bits of a code; as in pfdp.kernels.lbp
@@ -12,8 +15,9 @@ cdef enum:
 cdef extern from *:
     """
     #define LBP_FLOAT_NOISE 2.4e-7  /* twice float32's epsilon: the rounding that such an image's values may carry */
+    #define LBP_PLACES 1e5          /* to a pixel: scikit-image rounds so, and samples on an axis fall on a pixel */
     """
-    const double LBP_FLOAT_NOISE
+    const double LBP_FLOAT_NOISE, LBP_PLACES
 
 
 cdef struct Pattern:
@@ -36,6 +40,24 @@ cdef struct LbpJob:
     Histograms histograms
     Py_ssize_t reach
     Sample samples[LBP_MAX_POINTS]
+
+
+cdef void fill_lbp_ring(int points, double radius, bint square, double* offsets) noexcept nogil:
+    """Row and column of each sample. Rounding the unit circle to whole pixels gives the square."""
+    cdef double angle, places = 1 if square else LBP_PLACES
+    cdef int point
+    for point in range(points):
+        angle = 2 * M_PI * point / points
+        offsets[2 * point] = rint(radius * -sin(angle) * places) / places
+        offsets[2 * point + 1] = rint(radius * cos(angle) * places) / places
+
+
+cdef int64_t count_lbp_bins(int method, int points) noexcept nogil:
+    if method == LBP_UNIFORM:
+        return points + 2  # from no ones to all ones, and the patterns that are not uniform
+    if method == LBP_NRI_UNIFORM:
+        return points * (points - 1) + 3  # each length of run at each place; no ones, all ones, and the rest
+    return <int64_t>1 << points
 
 
 cdef void code_row(
@@ -190,6 +212,14 @@ cdef int lbp_item(WorkQueue* queue, const void* argument, Item item) noexcept no
     cdef LbpOptions options = (<const LbpOptions*>argument)[0]
     options.histograms.counts += item.index * options.stride
     return run_lbp(queue, item.image, item.mask, options.pattern, options.histograms, item.out)
+
+
+def lbp_ring(double radius, bint square, offsets):
+    fill_lbp_ring(len(offsets), radius, square, <double*>address_of(offsets))
+
+
+def lbp_bins(int method, int points):
+    return count_lbp_bins(method, points)
 
 
 def lbp(Team team, images, offsets, int method, int border, outs):

@@ -10,6 +10,8 @@
 #ifdef _WIN32
 __declspec(dllimport) int __stdcall SwitchToThread(void);
 #define give_way SwitchToThread
+#elif defined(__wasm__)
+#define give_way() (void)0 /* there is one thread */
 #else
 #include <sched.h>
 #include <sys/mman.h>

@@ -32,7 +32,9 @@ cdef struct WorkQueue:
     Py_ssize_t share  # pieces for each thread
     Py_ssize_t unclaimed, unfinished  # pieces
     Py_ssize_t failed, dismissed  # flags
-    double last_look  # for Ctrl-C
+    # Looks for Ctrl-C. It is a pointer so that the C library, which has no teams, links nothing of Python's.
+    void (*look)(WorkQueue* queue) noexcept nogil
+    double last_look
     Py_ssize_t taken[TEAM_MAX_THREADS]  # from each thread's share of the pieces
 
 
@@ -77,12 +79,7 @@ cdef int parallel_for(WorkQueue* queue, Task task, void* job, Py_ssize_t size, P
     memset(queue.taken, 0, queue.threads * sizeof(Py_ssize_t))
     shared_write(&queue.unclaimed, queue.unfinished)
     while work_once(queue, 0):
-        # The clock may be set back.
-        if not shared_read(&queue.failed) and not 0 <= seconds() - queue.last_look < TEAM_SIGNAL_SECONDS:
-            with gil:
-                if PyErr_CheckSignals():
-                    shared_write(&queue.failed, 1)
-            queue.last_look = seconds()
+        queue.look(queue)
     while shared_read(&queue.unfinished):
         give_way()
     return -queue.failed
@@ -98,6 +95,15 @@ cdef inline void unlock(Py_ssize_t* held) noexcept nogil:
     shared_write(held, 0)
 
 
+cdef void look_for_interrupt(WorkQueue* queue) noexcept nogil:
+    # The clock may be set back.
+    if not shared_read(&queue.failed) and not 0 <= seconds() - queue.last_look < TEAM_SIGNAL_SECONDS:
+        with gil:
+            if PyErr_CheckSignals():
+                shared_write(&queue.failed, 1)
+        queue.last_look = seconds()
+
+
 cdef class Team:
     """The threads of one call, as Python holds them. Kernels see only its queue.
 
@@ -109,6 +115,7 @@ cdef class Team:
 
     def __init__(self, Py_ssize_t threads, Py_ssize_t images_at_once):
         self.queue.threads = threads
+        self.queue.look = look_for_interrupt
         self.queue.last_look = seconds()
         self.images_at_once = images_at_once
 
