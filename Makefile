@@ -68,7 +68,7 @@ model: .venv/dev
 clean:
 	rm -rf .venv build
 
-$(READY): pyproject.toml CMakeLists.txt $(CORE)
+$(READY): pyproject.toml CMakeLists.txt cmake/core.cmake $(CORE)
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
 	$(BIN)/python -m pip install --quiet --editable .
