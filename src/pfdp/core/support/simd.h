@@ -13,8 +13,10 @@
 #define HAS_AVX2 0
 #define HAS_AVX512 0
 #endif
-#if defined(__aarch64__)
+#if defined(__ARM_NEON)
 #include <arm_neon.h>
+#elif defined(__wasm_simd128__)
+#include <wasm_simd128.h>
 #endif
 
 /* Cython's `inline` functions are specialised by their constant arguments, so they must really inline. */
@@ -55,6 +57,12 @@ static inline Bytes shuffle(Bytes table, Bytes index) {
     return (Bytes)_mm_shuffle_epi8((__m128i)table, (__m128i)index);
 #elif defined(__aarch64__)
     return (Bytes)vqtbl1q_u8((uint8x16_t)table, (uint8x16_t)index);
+#elif defined(__ARM_NEON)
+    uint8x8x2_t halves = {{vget_low_u8((uint8x16_t)table), vget_high_u8((uint8x16_t)table)}};
+    uint8x16_t picks = (uint8x16_t)index;
+    return (Bytes)vcombine_u8(vtbl2_u8(halves, vget_low_u8(picks)), vtbl2_u8(halves, vget_high_u8(picks)));
+#elif defined(__wasm_simd128__)
+    return (Bytes)wasm_i8x16_swizzle((v128_t)table, (v128_t)index);
 #else
     Bytes picked;
     for (int lane = 0; lane < LANES; lane++) picked[lane] = index[lane] < 16 ? table[index[lane]] : 0;
@@ -71,6 +79,9 @@ static inline int64_t sum_bytes(Bytes bytes) {
 #elif defined(__x86_64__)
     __m128i sums = _mm_sad_epu8((__m128i)bytes, _mm_setzero_si128());
     return sums[0] + sums[1];
+#elif defined(__wasm_simd128__)
+    v128_t sums = wasm_u32x4_extadd_pairwise_u16x8(wasm_u16x8_extadd_pairwise_u8x16((v128_t)bytes));
+    return sums[0] + sums[1] + sums[2] + sums[3];
 #else
     uint16_t sum = 0;
     for (int lane = 0; lane < LANES; lane++) sum += bytes[lane];
@@ -119,8 +130,11 @@ typedef uint32_t Pair __attribute__((aligned(1), may_alias));
 static inline Bytes interleave(Bytes a, Bytes b, int half) {
 #ifdef X86
     return (Bytes)(half ? X86(unpackhi_epi8, a, b) : X86(unpacklo_epi8, a, b));
-#elif defined(__aarch64__)
-    return (Bytes)(half ? vzip2q_u8((uint8x16_t)a, (uint8x16_t)b) : vzip1q_u8((uint8x16_t)a, (uint8x16_t)b));
+#elif defined(__ARM_NEON)
+    return (Bytes)vzipq_u8((uint8x16_t)a, (uint8x16_t)b).val[half];
+#elif defined(__wasm_simd128__)
+    if (half) return __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+    return __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
 #else
     Bytes mixed;
     for (int lane = 0; lane < LANES; lane++) mixed[lane] = (lane % 2 ? b : a)[8 * half + lane / 2];
@@ -135,6 +149,13 @@ static inline Sums pair_products(Bytes a, Bytes b) {
 #elif defined(__aarch64__)
     int16x8_t x = (int16x8_t)a, y = (int16x8_t)b;
     return (Sums)vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
+#elif defined(__ARM_NEON)
+    int16x8_t x = (int16x8_t)a, y = (int16x8_t)b;
+    int32x4_t low = vmull_s16(vget_low_s16(x), vget_low_s16(y)), high = vmull_s16(vget_high_s16(x), vget_high_s16(y));
+    return (Sums)vcombine_s32(vpadd_s32(vget_low_s32(low), vget_high_s32(low)),
+                              vpadd_s32(vget_low_s32(high), vget_high_s32(high)));
+#elif defined(__wasm_simd128__)
+    return (Sums)wasm_i32x4_dot_i16x8((v128_t)a, (v128_t)b);
 #else
     Shorts x = (Shorts)a, y = (Shorts)b;
     Sums sums;
@@ -158,8 +179,10 @@ static inline Shorts byte_pair_products(Bytes levels, Bytes weights) {
 static inline Shorts scale_shorts(Shorts a, Shorts b) {
 #ifdef X86
     return (Shorts)X86(mulhrs_epi16, a, b);
-#elif defined(__aarch64__)
+#elif defined(__ARM_NEON)
     return (Shorts)vqrdmulhq_s16((int16x8_t)a, (int16x8_t)b);
+#elif defined(__wasm_simd128__)
+    return (Shorts)wasm_i16x8_q15mulr_sat((v128_t)a, (v128_t)b);
 #else
     Shorts scaled;
     for (int at = 0; at < LANES / 2; at++) scaled[at] = (a[at] * b[at] + 16384) >> 15;
@@ -171,8 +194,10 @@ static inline Shorts scale_shorts(Shorts a, Shorts b) {
 static inline Bytes narrow_shorts(Shorts a, Shorts b) {
 #ifdef X86
     return (Bytes)X86(packus_epi16, a, b);
-#elif defined(__aarch64__)
-    return (Bytes)vqmovun_high_s16(vqmovun_s16((int16x8_t)a), (int16x8_t)b);
+#elif defined(__ARM_NEON)
+    return (Bytes)vcombine_u8(vqmovun_s16((int16x8_t)a), vqmovun_s16((int16x8_t)b));
+#elif defined(__wasm_simd128__)
+    return (Bytes)wasm_u8x16_narrow_i16x8((v128_t)a, (v128_t)b);
 #else
     Bytes bytes;
     for (int lane = 0; lane < LANES; lane++) {
@@ -187,6 +212,8 @@ static inline Bytes narrow_shorts(Shorts a, Shorts b) {
 static inline Shorts narrow_sums(Sums a, Sums b) {
 #ifdef X86
     return (Shorts)X86(packs_epi32, a, b);
+#elif defined(__wasm_simd128__)
+    return (Shorts)wasm_i16x8_narrow_i32x4((v128_t)a, (v128_t)b);
 #else
     return (Shorts){a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]};
 #endif
@@ -242,6 +269,8 @@ static inline Floats higher(Floats a, Floats b) {
     return _mm256_max_ps(a, b);
 #elif defined(__x86_64__)
     return _mm_max_ps(a, b);
+#elif defined(__wasm_simd128__)
+    return (Floats)wasm_f32x4_pmax((v128_t)b, (v128_t)a);
 #else
     Bytes first = (Bytes)(a > b);
     return (Floats)((first & (Bytes)a) | (~first & (Bytes)b));
@@ -256,6 +285,8 @@ static inline uint32_t lanes_above(Floats a, Floats b) {
     return _mm256_movemask_ps((__m256)(a > b));
 #elif defined(__x86_64__)
     return _mm_movemask_ps((__m128)(a > b));
+#elif defined(__wasm_simd128__)
+    return wasm_i32x4_bitmask((v128_t)(a > b));
 #else
     Ints bits = (Ints)(a > b) & (Ints){1, 2, 4, 8};
     return bits[0] | bits[1] | bits[2] | bits[3];
