@@ -11,6 +11,7 @@ for name in sys.argv[1:] or [
     "finder",
     "throat",
     "papers",
+    "coverage",
     "xray",
     "subjects",
     "custom",

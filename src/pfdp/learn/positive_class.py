@@ -6,7 +6,7 @@ from pfdp.io.tables.table import key
 
 _RECODING = (
     "scikit-learn recodes labels as 0 and 1 in sorted order, in cross_val_predict and in its ensembles; "
-    "give labels that are 1 for the positive class and 0 for the other, as in y == 'ill', with positive=1"
+    "give labels that are true, or 1, for the positive class, as in y == 'ill', with positive=True"
 )
 
 
@@ -29,7 +29,8 @@ def refuse_unclear_codes(labels: Array, positive: object, *, is_one_sided: bool)
     """For an estimator that scikit-learn fits, whose 0 may stand for "ill" and whose 1 for "normal"."""
     if labels.dtype.kind not in "iu" or labels.tolist() != [0, 1]:
         return
-    if positive is None and is_one_sided:
+    # Even positive=1 is unclear, since of the labels 1 and 2 it is the 2 that becomes 1. True always becomes 1.
+    if is_one_sided and not isinstance(positive, bool):
         raise ValueError(f"this fit depends on which class is positive, and 0 and 1 do not tell it here: {_RECODING}")
     if positive not in (None, 0, 1, "0", "1"):
         raise ValueError(f"the positive class {positive!r} is not one of 0, 1: {_RECODING}")

@@ -18,8 +18,9 @@ _MOST_LABELS = 16
 
 
 def as_picture(mask: Array) -> NDArray[np.uint8]:
-    """White wherever the array is not zero."""
-    return np.asarray((mask != 0) * np.uint8(255))
+    """White wherever the array is neither zero nor NaN."""
+    inside = abs(mask) > 0 if mask.dtype.kind == "f" else mask != 0
+    return np.asarray(inside * np.uint8(255))
 
 
 def require_fit(drawing: NDArray[np.uint8], photo_size: tuple[int, int], name: str) -> None:

@@ -43,7 +43,7 @@ class Masked:
         The photo.
     mask : str, os.PathLike, bytes, binary file, numpy.ndarray or PIL.Image.Image
         A picture in the upright photo's proportions, at any scale, that is brighter inside the region than outside.
-        Of an array, every value other than 0 or False is inside.
+        Of an array, every value other than 0, False or NaN is inside.
 
     Examples
     --------
