@@ -1,5 +1,5 @@
 # Finds a subject in a photo. Templates propose windows; a small network scores each, and moves it onto the subject.
-# Uses: scratch, views, resize_taps, resize, cells, network, windows, proposals.
+# Uses: scratch, views, resize_taps, resize, cells, network, windows, camera, conversion, proposals.
 
 cdef enum:
     FINDER_CELLS = 12  # along each side of what the network sees; as in pfdp.features.finder.finder
@@ -133,15 +133,6 @@ cdef int search_windows(const Examiner* examiner, Window* best) noexcept nogil:
     return 0 if count > 0 else -1
 
 
-cdef Region turned_clockwise(Region box, Py_ssize_t rows, Py_ssize_t cols, int turn) noexcept nogil:
-    """Where a box on an image of this size lies after the image has made clockwise quarter turns."""
-    cdef int _quarter
-    for _quarter in range(turn):
-        box = Region(box.left, rows - box.bottom, box.right, rows - box.top)
-        rows, cols = cols, rows
-    return box
-
-
 cdef int search_upright(Examiner examiner, Window* best) noexcept nogil:
     """Give a turned window the box that the upright photo would get, since the search is not alike at every turn.
 
@@ -165,15 +156,15 @@ cdef int search_upright(Examiner examiner, Window* best) noexcept nogil:
     return release(&scratch)
 
 
-cdef Region rescaled(Region box, const View* image, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
-    """A box on an image, on the same picture at another size."""
-    cdef float down = <float>rows / <float>image.rows, across = <float>cols / <float>image.cols
+cdef Region rescaled(Region box, Region whole, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
+    """A box on the picture `whole`, on the same picture at another size."""
+    cdef float down = <float>rows / whole.bottom, across = <float>cols / whole.right
     return Region(box.top * down, box.left * across, box.bottom * down, box.right * across)
 
 
-cdef Region visible_box(Region box, const View* image, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
+cdef Region visible_box(Region box, Region whole, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
     """`rescaled`, in whole pixels and cut to the picture. It is never empty."""
-    box = rescaled(box, image, rows, cols)
+    box = rescaled(box, whole, rows, cols)
     box.top = min(max(rintf(box.top), <float>0), <float>(rows - 1))
     box.left = min(max(rintf(box.left), <float>0), <float>(cols - 1))
     box.bottom = min(max(rintf(box.bottom), box.top + <float>1), <float>rows)
@@ -181,8 +172,10 @@ cdef Region visible_box(Region box, const View* image, Py_ssize_t rows, Py_ssize
     return box
 
 
-cdef int find_window(const uint8_t* model, const Finder* finder, View photo, Window* found) noexcept nogil:
-    """The likeliest window of an RGB photo, whether or not its score reaches the threshold."""
+cdef int find_window(
+    const uint8_t* model, const Finder* finder, const CameraFrame* photo, Window* found
+) noexcept nogil:
+    """The likeliest window of a photo, whether or not its score reaches the threshold."""
     cdef double extent = max(min(photo.rows, photo.cols), max(photo.rows, photo.cols) / 2.0)
     cdef double scale = min(FINDER_SIDE / extent, 1.0)
     cdef Py_ssize_t rows = max(<Py_ssize_t>(photo.rows * scale + 0.5), 1)
@@ -194,12 +187,12 @@ cdef int find_window(const uint8_t* model, const Finder* finder, View photo, Win
         <int16_t*>take(&scratch, 2 * room), <int16_t*>take(&scratch, 2 * room), <float*>take(&scratch, 4 * room),
     )
     scratch.failed = (
-        scratch.failed or resize_region(photo, whole_region(&photo), examiner.photo) or search_windows(&examiner, found)
+        scratch.failed or resize_frame(photo, whole_frame(photo), examiner.photo) or search_windows(&examiner, found)
     )
     if not scratch.failed and finder.searches_upright and found.turn != 0 and found.score >= finder.threshold:
         scratch.failed = search_upright(examiner, found)
     if not scratch.failed:
-        found.box = rescaled(found.box, &examiner.photo, photo.rows, photo.cols)
+        found.box = rescaled(found.box, whole_region(&examiner.photo), photo.rows, photo.cols)
     return release(&scratch)
 
 
@@ -210,10 +203,11 @@ cdef tuple box_tuple(Region box):
 def find(flat, image, tuple original):
     """`flat` starts with a `Finder`. Returns the box, in a photo of the size `original`, its turn and its score."""
     cdef const uint8_t* model = <uint8_t*>address_of(flat)
-    cdef View photo = view_of(image)
+    cdef CameraFrame photo = frame_of(image)
     cdef Window found
     cdef int status
     with nogil:
-        status = find_window(model, <const Finder*>model, photo, &found)
+        status = find_window(model, <const Finder*>model, &photo, &found)
     check_status(status)
-    return box_tuple(visible_box(found.box, &photo, original[0], original[1])), <int>found.turn, found.score
+    found.box = visible_box(found.box, whole_frame(&photo), original[0], original[1])
+    return box_tuple(found.box), <int>found.turn, found.score

@@ -21,6 +21,15 @@ cdef View turned_back(View view, int turn) noexcept nogil:
     return view
 
 
+cdef Region turned_clockwise(Region box, Py_ssize_t rows, Py_ssize_t cols, int turn) noexcept nogil:
+    """Where a box on an image of this size lies after the image has made clockwise quarter turns."""
+    cdef int _quarter
+    for _quarter in range(turn):
+        box = Region(box.left, rows - box.bottom, box.right, rows - box.top)
+        rows, cols = cols, rows
+    return box
+
+
 cdef int cut_window(View photo, Window window, View out) noexcept nogil:
     """A window's content, made upright and stretched to `out`."""
     return resize_region(photo, window.box, turned_back(out, <int>window.turn))

@@ -1,6 +1,6 @@
 # The one call from a photo's pixels to a verdict, for a model that counts templates and tells two classes apart.
-# Uses: scratch, views, team, match_zones, contrast, quality, resize, windows, finder, prepare, checks, decision,
-# findings.
+# Uses: scratch, views, team, match_zones, contrast, quality, windows, camera, conversion, finder, prepare, checks,
+# decision, findings, choice.
 
 cdef enum:
     # The prepared photo lies in a block of at least this many bytes, which outweighs all else that is allocated for a
@@ -31,6 +31,7 @@ cdef struct Verdict:
     int fault  # with one, the rest is not filled in
     bint positive, uncertain
     double probabilities[2]
+    double merit  # among the frames of a burst
     int reasons
     Finding findings[<int>FINDINGS_MOST]
 
@@ -54,6 +55,11 @@ cdef int count_templates(const uint8_t* model, const Counting* counting, View im
     return release(&scratch)
 
 
+cdef void apply_threshold(const Screening* screening, Verdict* verdict) noexcept nogil:
+    verdict.positive = verdict.probabilities[1] >= screening.threshold
+    verdict.uncertain = screening.uncertain_from < verdict.probabilities[1] < screening.uncertain_to
+
+
 cdef int judge_prepared(
     const uint8_t* model, View image, const Framing* framing, Verdict* verdict, double* counts
 ) noexcept nogil:
@@ -67,27 +73,28 @@ cdef int judge_prepared(
     if count_templates(model, &screening.counting, image, counts):
         return -1
     apply_decision(model, &screening.findings.decision, counts, verdict.probabilities)
-    verdict.positive = verdict.probabilities[1] >= screening.threshold
-    verdict.uncertain = screening.uncertain_from < verdict.probabilities[1] < screening.uncertain_to
+    apply_threshold(screening, verdict)
+    verdict.merit = frame_merit(measures)
     verdict.reasons = choose_findings(model, &screening.findings, counts, verdict.positive, verdict.findings)
     return 0
 
 
 cdef int screen_photo(
-    const uint8_t* model, View photo, Framing* framing, Verdict* verdict, double* counts
+    const uint8_t* model, const CameraFrame* photo, Framing* framing, Verdict* verdict, double* counts
 ) noexcept nogil:
-    """`model` starts with a `Screening`, and `photo` is RGB of any size. `counts` has room for each template's."""
+    """`model` starts with a `Screening`, and `photo` is of any size. `counts` has room for each template's."""
     cdef const Screening* screening = <const Screening*>model
     cdef bint search = screening.has_finder and framing.sighting == SIGHTING_NOT_SOUGHT
-    if not search and photo.rows == screening.rows and photo.cols == screening.cols:
-        return judge_prepared(model, photo, framing, verdict, counts)
+    cdef bint upright_rgb = photo.pixels.channels == 3 and photo.turn == 0
+    if not search and upright_rgb and photo.rows == screening.rows and photo.cols == screening.cols:
+        return judge_prepared(model, photo.pixels, framing, verdict, counts)
     cdef Scratch scratch = Scratch(NULL, False)
     cdef uint8_t* pixels = <uint8_t*>take(&scratch, max(3 * screening.rows * screening.cols, SCREENING_LEAST_BLOCK))
     cdef View prepared = rgb_view(pixels, screening.rows, screening.cols)
     if search:
         scratch.failed = scratch.failed or prepare_photo(model, &screening.finder, photo, framing, prepared)
     else:
-        scratch.failed = scratch.failed or resize_region(photo, whole_region(&photo), prepared)
+        scratch.failed = scratch.failed or resize_frame(photo, whole_frame(photo), prepared)
     scratch.failed = scratch.failed or judge_prepared(model, prepared, framing, verdict, counts)
     return release(&scratch)
 
@@ -96,21 +103,21 @@ def screen(flat, photo):
     """Returns the fields of a `pfdp.models.image.one_call.Verdict`."""
     cdef const uint8_t* model = <uint8_t*>address_of(flat)
     cdef Py_ssize_t index, templates = (<const Screening*>model).counting.templates
-    cdef View pixels = view_of(photo.pixels)
+    cdef CameraFrame pixels = frame_of(photo.pixels)
     cdef Framing framing = framing_of(photo)
     cdef Scratch scratch = Scratch(NULL, False)
     cdef double* counts = <double*>take_zeros(&scratch, templates * sizeof(double))
     cdef Verdict verdict
     memset(&verdict, 0, sizeof(Verdict))
     with nogil:
-        scratch.failed = scratch.failed or screen_photo(model, pixels, &framing, &verdict, counts)
+        scratch.failed = scratch.failed or screen_photo(model, &pixels, &framing, &verdict, counts)
     try:
         check_status(-scratch.failed)
         return (
             verdict.fault, box_or_none(&framing), framing.turn, verdict.positive, verdict.uncertain,
             [verdict.probabilities[0], verdict.probabilities[1]],
             [<int64_t>counts[index] for index in range(templates)],
-            listed_findings(verdict.findings, verdict.reasons),
+            listed_findings(verdict.findings, verdict.reasons), verdict.merit,
         )
     finally:
         release(&scratch)

@@ -51,6 +51,8 @@ class Verdict(NamedTuple):
     counts: list[int]
     #: Keys of `Findings.texts`.
     findings: list[tuple[int, int]]
+    #: Among the frames of a burst.
+    merit: float
 
 
 def obstacle_to_one_call(model: Model) -> str | None:
