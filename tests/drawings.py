@@ -1,7 +1,8 @@
-"""Synthetic tongues, eyes and chests."""
+"""Synthetic tongues, eyes, chests and scenes."""
 
 import cv2
 import numpy as np
+from PIL import Image
 
 import pfdp
 from pfdp.cli.synthetic import draw_throat
@@ -59,3 +60,13 @@ def upright_chest(label, seed):
     film[: 16 + seed % 6] //= 3
     heart = np.hypot(*(np.indices(film.shape) - np.reshape([165 + seed % 7, 130], (2, 1, 1)))) < 38
     return np.where(heart, film // 8 + 180, film)
+
+
+def scene(seed, size=(400, 300)):
+    """Coloured blotches of several sizes, with detail everywhere."""
+    random = np.random.default_rng(seed)
+    layers = [
+        Image.fromarray(random.integers(0, 256, (size[1] // side, size[0] // side, 3), np.uint8))
+        for side in (5, 12, 30)
+    ]
+    return np.mean([layer.resize(size, Image.Resampling.BICUBIC) for layer in layers], axis=0).astype(np.uint8)

@@ -1,4 +1,4 @@
-"""Checks an installed pfdp from outside the checkout: it screens, with no network and no writes."""
+"""Checks an installed pfdp from outside the checkout: it matches, and it screens with no network and no writes."""
 
 import importlib.metadata
 import io
@@ -6,6 +6,7 @@ import os
 import platform
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 
@@ -20,7 +21,20 @@ def run_command(*words):
     return subprocess.run([command, *words], capture_output=True, text=True, check=True)
 
 
+def check_matching():
+    from PIL import Image
+
+    with tempfile.TemporaryDirectory() as folder:
+        first, second, report = (os.path.join(folder, name) for name in ("1.png", "2.png", "report.html"))
+        scene = Image.effect_noise((80, 60), 50).resize((400, 300), Image.Resampling.BICUBIC)
+        scene.save(first)
+        scene.crop((30, 20, 400, 300)).save(second)
+        assert "20.0 pixels up" in run_command("match", first, second, "--report", report).stdout
+        assert "2 of them in 1 group" in run_command("copies", folder, "--report", report, "--force").stderr
+
+
 def main():
+    check_matching()
     assert "3 normal, 3 pharyngitis" in run_command("demo").stderr
     assert "influenza" in run_command("fit", "--help").stdout
     assert "--sweep" in run_command("evaluate", "throat", "--help").stdout

@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -25,6 +26,8 @@ def test_examples(page, tmp_path, monkeypatch):
     image = draw_throat(True, seed=0)
     patch = image[116:124, 66:74]
     files = {"throat.jpg": image, "photos/a.jpg": image, "patches/1.png": patch}
+    scene = drawings.scene(seed=0)
+    files |= {"first.jpg": scene, "second.jpg": scene[20:, 30:], "photos/b.jpg": image[:, ::-1]}
     files["tongue.jpg"], (files["eye.jpg"], files["mask.png"]) = (
         drawings.tongue("normal", 3)[0],
         drawings.eye("normal", 3),
@@ -44,6 +47,17 @@ def test_examples(page, tmp_path, monkeypatch):
         assert names["result"].problem is None
     if page == "kaze.md":
         assert names["homography"][:2, 2] == pytest.approx([-10, -20], abs=0.5)
+    if page == "pairs.md":
+        assert (names["x"] / names["w"], names["y"] / names["w"]) == pytest.approx((90, 60), abs=0.5)
+        assert len(names["steady"]) == 1
+        assert np.median(names["here"] - names["there"], axis=0) == pytest.approx([30, 20], abs=0.5)
+    if page == "patches.md":
+        assert names["place"].box == names["round_place"].box == (100, 200, 148, 264)
+        assert names["track"] == [(100, 200, 148, 264), (90, 170, 138, 234)]
+    if page == "copies.md":
+        assert ([len(group) for group in names["groups"]], names["group"].indices) == ([2], [0, 2])
+    if page == "matching.md":
+        assert names["largest"].area >= 20
     if page == "embedding.md":
         assert names["counts"].tolist() == pfdp.count_matches(image, names["templates"]).tolist() != [0]
         assert (names["codes"] == pfdp.lbp(names["gray"], square=True)).all()

@@ -1,9 +1,10 @@
-"""Redraws the manual's pictures from a synthetic throat: python docs/pictures/draw.py"""
+"""Redraws the manual's pictures from a synthetic throat and a free photo: python docs/pictures/draw.py"""
 
 import math
 from pathlib import Path
 
 import numpy as np
+import skimage.data
 from PIL import Image, ImageDraw
 
 import pfdp
@@ -37,6 +38,32 @@ def with_keypoints(found):
     return np.asarray(picture)
 
 
+def second_view(first):
+    """Turned, tilted and darker."""
+    perspective = (0.95, 0.42, -70, -0.3, 1.12, 70, 0.0002, 0.0005)
+    view = Image.fromarray(first).transform(
+        (520, 400), Image.Transform.PERSPECTIVE, perspective, Image.Resampling.BICUBIC
+    )
+    return (0.75 * np.asarray(view)).astype(np.uint8)
+
+
+def save_pair(first, second):
+    match = pfdp.match_images(first, second)
+    panels = {"first": first, "second, with the points that agree": second, "match.warp(second)": match.warp(second)}
+    lefts = np.cumsum([0, *(pixels.shape[1] + 8 for pixels in panels.values())]).tolist()
+    sheet = Image.new("RGB", (lefts[-1] - 8, 440), "white")
+    draw = ImageDraw.Draw(sheet)
+    for left, (title, pixels) in zip(lefts, panels.items(), strict=False):
+        sheet.paste(Image.fromarray(pixels), (left, 0))
+        draw.text((left + 4, 406), title, "black", font_size=26)
+    for (x, y), (other_x, other_y) in match.points.tolist():
+        draw.circle((x, y), 4, (0, 229, 255), "black")
+        draw.circle((lefts[1] + other_x, other_y), 4, (0, 229, 255), "black")
+    sheet.reduce(2).save(Path(__file__).with_name("pairs.jpg"), quality=88)
+
+
+cup = skimage.data.coffee()  # by Rachel Michetti, CC0
+save_pair(cup, second_view(cup))
 save("matching", {"synthetic": photo, "window 2": with_matches(2), "window 8": with_matches(8)})
 save(
     "diffusion",
