@@ -3,7 +3,7 @@ project(pfdp LANGUAGES C)
 
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 if(SKBUILD_SABI_COMPONENT)
-  set(stable_abi USE_SABI 3.11)
+  set(stable_abi USE_SABI 3.14)
 endif()
 
 include(cmake/core.cmake)

@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# The base install runs on later versions too, but some of the extras have no builds for them yet.
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
 READY := .venv/ready
 CORE := src/pfdp/_core.pyx $(wildcard src/pfdp/core/*/*)
@@ -70,12 +71,12 @@ clean:
 
 $(READY): pyproject.toml CMakeLists.txt cmake/core.cmake $(CORE)
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet "pip>=25.1"
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
 .venv/dev .venv/bench: pyproject.toml | $(READY)
 	$(BIN)/python -m pip install --quiet --group $(@F) --editable ".[learn]"
+	$(BIN)/python -m pip install --quiet --group oracle
 	touch $@
 
 .venv/deep: pyproject.toml | .venv/dev

@@ -46,7 +46,7 @@ def masked_histogram(image):
 
 
 def kaze(image, theirs=None, mask=None, **ours):
-    finder = cv2.KAZE_create(**theirs or {})
+    finder = cv2.xfeatures2d.KAZE_create(**theirs or {})
     peer = finder.detect if ours.get("describe") is False else finder.detectAndCompute
     return lambda: pfdp.kaze(image, mask=mask, workers=1, **ours), lambda: peer(image, mask)
 
@@ -54,7 +54,9 @@ def kaze(image, theirs=None, mask=None, **ours):
 def kaze_at_points(image):
     points = pfdp.kaze(image, max_keypoints=500)
     theirs = points.to_opencv()
-    return lambda: pfdp.kaze(image, points=points, workers=1), lambda: cv2.KAZE_create().compute(image, theirs)
+    return lambda: pfdp.kaze(image, points=points, workers=1), lambda: cv2.xfeatures2d.KAZE_create().compute(
+        image, theirs
+    )
 
 
 def frangi(image, sigmas=(1, 3)):
@@ -108,8 +110,10 @@ CASES = {
     "`kaze`, upright, extended": lambda: kaze(grey(), {"upright": True, "extended": True}, upright=True, extended=True),
     "`kaze`, threshold 0.00001": lambda: kaze(grey(), {"threshold": 1e-5}, threshold=1e-5),
     "`kaze`, 2 octaves of 3": lambda: kaze(grey(), {"nOctaves": 2, "nOctaveLayers": 3}, octaves=2, sublevels=3),
-    "`kaze`, g1": lambda: kaze(grey(), {"diffusivity": cv2.KAZE_DIFF_PM_G1}, conductivity="g1"),
-    "`kaze`, Weickert": lambda: kaze(grey(), {"diffusivity": cv2.KAZE_DIFF_WEICKERT}, conductivity="weickert"),
+    "`kaze`, g1": lambda: kaze(grey(), {"diffusivity": cv2.xfeatures2d.KAZE_DIFF_PM_G1}, conductivity="g1"),
+    "`kaze`, Weickert": lambda: kaze(
+        grey(), {"diffusivity": cv2.xfeatures2d.KAZE_DIFF_WEICKERT}, conductivity="weickert"
+    ),
     "`frangi`, 33x31": lambda: frangi(grey(33, 31)),
     "`frangi`, float64, sigma 20": lambda: frangi(grey(dtype="float64"), (20,)),
     "`frangi`, uint16, Fortran order": lambda: frangi(np.asfortranarray(grey(dtype="uint16"))),

@@ -9,7 +9,11 @@ from benchmarks import inputs, memory, peers
 @pytest.mark.contenders("pfdp", "two threads", "OpenCV KAZE", "AKAZE", "SIFT")
 def test_kaze(race, contender, size):
     image = inputs.grey(size)
-    finders = {"OpenCV KAZE": cv2.KAZE_create(), "AKAZE": cv2.AKAZE_create(), "SIFT": cv2.SIFT_create()}
+    finders = {
+        "OpenCV KAZE": cv2.xfeatures2d.KAZE_create(),
+        "AKAZE": cv2.xfeatures2d.AKAZE_create(),
+        "SIFT": cv2.SIFT_create(),
+    }
     notes = {}
     if contender == "pfdp" and size in ("1024x1024", "12 MP"):
         notes["memory"] = f"{memory.extra_bytes(pfdp.kaze, image, workers=1) / image.size:.0f} bytes a pixel"

@@ -36,8 +36,8 @@ def test_images(race, benchmark):
 
     finders = {
         "ORB": cv2.ORB_create(2000),
-        "AKAZE": cv2.AKAZE_create(),
-        "KAZE": cv2.KAZE_create(),
+        "AKAZE": cv2.xfeatures2d.AKAZE_create(),
+        "KAZE": cv2.xfeatures2d.KAZE_create(),
         "SIFT": cv2.SIFT_create(),
     }
     contenders = on_threads(ours) | {name: partial(peer, finder) for name, finder in finders.items()}

@@ -1,13 +1,13 @@
 """The entries of `_core.pyx`, which is built as `_core_baseline`, `_core_avx2` and `_core_avx512`."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import NDArray
 
-_Array: TypeAlias = NDArray[Any]
-_Images: TypeAlias = _Array | list[_Array]
-_Box: TypeAlias = tuple[int, int, int, int]
-_Flow: TypeAlias = tuple[Any, ...]
+type _Array = NDArray[Any]
+type _Images = _Array | list[_Array]
+type _Box = tuple[int, int, int, int]
+type _Flow = tuple[Any, ...]
 
 #: Cython's capsule for each `cdef api` function.
 __pyx_capi__: dict[str, object]

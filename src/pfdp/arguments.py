@@ -3,15 +3,13 @@
 import math
 import operator
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, TypeAlias, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 from pfdp.array_types import Box
 
-T = TypeVar("T")
-
 #: As in SciPy: c b | a b c, b a | a b c, a a | a b c and 0 0 | a b c. The core's `Border` has the same order.
-Border: TypeAlias = Literal["mirror", "reflect", "nearest", "constant"]
-BORDERS: tuple[Border, ...] = get_args(Border)
+type Border = Literal["mirror", "reflect", "nearest", "constant"]
+BORDERS: tuple[Border, ...] = get_args(Border.__value__)
 
 
 def whole(value: Any, name: str, least: int, most: float = math.inf) -> int:
@@ -41,7 +39,7 @@ def box(value: Any, name: str) -> Box:
     """(top, left, bottom, right), half open and not empty."""
     try:
         top, left, bottom, right = map(operator.index, value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"{name} must be four whole numbers (top, left, bottom, right), not {value!r}") from None
     if not (0 <= top < bottom and 0 <= left < right):
         raise ValueError(f"{name} needs 0 <= top < bottom and 0 <= left < right, not {tuple(value)}")
@@ -86,7 +84,7 @@ def several(value: Any, name: str) -> list[Any]:
     return listed
 
 
-def paired(first: T | Sequence[T], second: T | Sequence[T]) -> tuple[list[tuple[T, T]], bool]:
+def paired[T](first: T | Sequence[T], second: T | Sequence[T]) -> tuple[list[tuple[T, T]], bool]:
     """The pairs that two arguments stand for, and whether neither is a batch.
 
     A list or tuple is a batch. One item goes with every item of a batch, and two batches go in step.

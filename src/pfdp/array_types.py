@@ -1,12 +1,12 @@
 """The names of the types that every layer shares."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Shape: TypeAlias = tuple[int, ...]
+type Array = NDArray[Any]
+type Shape = tuple[int, ...]
 
 
 class _HasArrayMethod(Protocol):
@@ -20,10 +20,10 @@ class _HasArrayInterface(Protocol):
 
 #: A NumPy array of any dtype, or what converts to one, such as a tensor or a Pillow image. Unlike NumPy's
 #: `ArrayLike` it leaves out lists, which are batches: mypy gives `Any` where an array fits two overloads.
-ImageLike: TypeAlias = Array | _HasArrayMethod | _HasArrayInterface
+type ImageLike = Array | _HasArrayMethod | _HasArrayInterface
 #: One image, or a batch of them: a list, a tuple or an (N, H, W, C) array.
-Images: TypeAlias = ImageLike | Sequence[ImageLike]
+type Images = ImageLike | Sequence[ImageLike]
 #: (top, left, bottom, right), half open.
-Box: TypeAlias = tuple[int, int, int, int]
+type Box = tuple[int, int, int, int]
 #: (height, width), or one number for a square.
-Pair: TypeAlias = int | Sequence[int]
+type Pair = int | Sequence[int]

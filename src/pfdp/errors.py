@@ -1,10 +1,10 @@
 """The errors that pfdp raises for bad files, unusable photos and missing extras."""
 
 from importlib import import_module
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal
 
 #: Stable names for the problems that keep a case from a verdict.
-Code: TypeAlias = Literal[
+type Code = Literal[
     "unreadable",
     "too_small",
     "no_subject",

@@ -2,12 +2,10 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
-def from_record(build: Callable[..., T], record: Any, what: str) -> T:
+def from_record[T](build: Callable[..., T], record: Any, what: str) -> T:
     """`build(**record)`, with a message in the file's own terms where the keys do not fit. `what` names the record."""
     if not isinstance(record, dict):
         raise ValueError(f"{what} must hold keys and values")

@@ -19,7 +19,7 @@ def agreement(images, options, peer_options):
     ours, theirs, cosines = [], [], []
     for image in images:
         found = kaze(image, **options)
-        points, descriptors = cv2.KAZE_create(**peer_options).detectAndCompute(image, None)
+        points, descriptors = cv2.xfeatures2d.KAZE_create(**peer_options).detectAndCompute(image, None)
         peer = Keypoints.from_opencv(points)
         same = np.linalg.norm(found.xy[:, None] - peer.xy, axis=2) < 0.5
         same &= abs(found.size[:, None] / peer.size - 1) < 0.05
@@ -43,8 +43,8 @@ def assert_same(found, expected):
         ({"extended": True},) * 2,
         ({"upright": True, "extended": True},) * 2,
         ({"threshold": 0.004},) * 2,
-        ({"conductivity": "g1"}, {"diffusivity": cv2.KAZE_DIFF_PM_G1}),
-        ({"conductivity": "weickert"}, {"diffusivity": cv2.KAZE_DIFF_WEICKERT}),
+        ({"conductivity": "g1"}, {"diffusivity": cv2.xfeatures2d.KAZE_DIFF_PM_G1}),
+        ({"conductivity": "weickert"}, {"diffusivity": cv2.xfeatures2d.KAZE_DIFF_WEICKERT}),
         ({"octaves": 3, "sublevels": 3}, {"nOctaves": 3, "nOctaveLayers": 3}),
     ],
 )
@@ -68,7 +68,7 @@ def test_awkward_shapes(build, rows, cols, seed, layout, workers, upright):
     image = awkward.blobs((rows, cols), seed)
     found = kaze(layout(image), upright=upright, workers=workers)
     assert_same(found, kaze(image, upright=upright, workers=1))
-    assert abs(len(found) - len(cv2.KAZE_create().detect(image) if min(rows, cols) > 2 else ())) <= 1
+    assert abs(len(found) - len(cv2.xfeatures2d.KAZE_create().detect(image) if min(rows, cols) > 2 else ())) <= 1
     corners = Keypoints([[-0.5, -0.5], [cols, rows], [0, rows - 1]], [0.1, 9, 1e5])
     lengths = np.linalg.norm(kaze(layout(image), points=corners, upright=upright).descriptors, axis=1)
     assert np.isin(lengths.round(4), [0, 1]).all()

@@ -38,7 +38,9 @@ def test_recoded_labels_are_refused_where_the_positive_class_matters(recipe):
 
 
 def test_the_advice_of_the_refusal_works():
-    assert roc_auc_score(IS_ILL, probabilities(BrightnessClassifier(sensitivity=0.9, positive=True), IS_ILL)[:, 1]) > 0.95
+    assert (
+        roc_auc_score(IS_ILL, probabilities(BrightnessClassifier(sensitivity=0.9, positive=True), IS_ILL)[:, 1]) > 0.95
+    )
 
 
 def test_labels_that_are_not_recoded_need_no_option():

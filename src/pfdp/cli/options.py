@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import click
 
 from pfdp.cli.destinations import checked_extension
 
-Callback: TypeAlias = Callable[..., Any]
+type Callback = Callable[..., Any]
 #: What `click.option` returns.
-Decorator: TypeAlias = Callable[[Callback], Callback]
+type Decorator = Callable[[Callback], Callback]
 
 
 class Numbers(click.ParamType):  # type: ignore[type-arg, unused-ignore]

@@ -1,7 +1,5 @@
 """From the options that a recipe declares to click's options, and from their values to its classifier."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

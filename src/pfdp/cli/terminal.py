@@ -3,13 +3,10 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import click
 
 from pfdp.cli.standard_streams import abandon
-
-Item = TypeVar("Item")
 
 #: A log gets this many lines of a fit's progress: one for each 5%.
 _PROGRESS_LINES = 20
@@ -38,7 +35,7 @@ def tell(message: str) -> None:
         abandon(sys.stderr)
 
 
-def with_progress(items: Iterable[Item], count: Callable[[], int], unit: str) -> Iterable[Item]:
+def with_progress[Item](items: Iterable[Item], count: Callable[[], int], unit: str) -> Iterable[Item]:
     """A bar on standard error, if that is a terminal. Only then is `count` called, which may have to list folders."""
     if not sys.stderr.isatty():
         return items

@@ -1,7 +1,5 @@
 """What a model's subject looks like, so that the model can turn an image upright and refuse one of something else."""
 
-from __future__ import annotations
-
 import base64
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields

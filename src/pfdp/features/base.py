@@ -1,7 +1,5 @@
 """What every step from a photo to numbers offers."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import fields
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The limits within which a model gives a verdict, and the advice for a photo outside them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Match counts as a model's features: each template with its own name, window and zones."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A network's view of a photo as a model's features."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar

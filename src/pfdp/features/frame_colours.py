@@ -1,7 +1,5 @@
 """The colours in zones of the frame, as a model's features. They need nothing beyond the base install."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product

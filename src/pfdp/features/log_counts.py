@@ -1,7 +1,5 @@
 """Match counts on a scale on which they can be weighed beside other features."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import Any
 

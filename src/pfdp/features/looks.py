@@ -1,7 +1,5 @@
 """An image's look: a few hundred numbers that tell its subject and its way up, and say little of its light."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Keeps what lies outside a photo's mask from the steps that measure it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The one step from a source to the pixels that a model sees, in fitting, evaluation, screening and reports."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,11 +1,9 @@
 """Steps that look at one region of a photo, wherever it lies and however large it is."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Literal, TypeAlias, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 from pfdp import arguments
 from pfdp.array_types import Array
@@ -21,7 +19,7 @@ from pfdp.kernels.resize import resize
 
 #: Whether a photo must have a mask, may have one, or must have none. Weights that were fitted on whole photos mean
 #: nothing within a mask, nor the other way round.
-MaskRule: TypeAlias = Literal["required", "allowed", "refused"]
+type MaskRule = Literal["required", "allowed", "refused"]
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class InRegion(Features):
     def __post_init__(self) -> None:
         if any(isinstance(step, InRegion) for step in self.steps):
             raise ValueError("a region is measured by plain steps")
-        arguments.choice(self.masks, "masks", get_args(MaskRule))
+        arguments.choice(self.masks, "masks", get_args(MaskRule.__value__))
         if self.site is not None:
             arguments.choice(self.site, "site", list(SITES))
             opencv()  # a missing extra is reported when a model is opened, not in the middle of a job

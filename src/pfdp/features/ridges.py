@@ -1,7 +1,5 @@
 """Frangi's measure of ridges in a grid of cells, as a model's features."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, product

@@ -1,7 +1,5 @@
 """KAZE descriptors and LBP histograms as a model's features. They also take grey pixels, and floats from 0 to 255."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product

@@ -3,15 +3,13 @@
 import math
 import os
 from collections.abc import Callable, Collection
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from pfdp.array_types import Array, Images, Shape
 from pfdp.runtime import pool
-
-R = TypeVar("R")
 
 
 class Batch:
@@ -77,7 +75,7 @@ class Batch:
             return results
         return results[..., None]
 
-    def converted(self, convert: Callable[[Array], Array]) -> "Batch":
+    def converted(self, convert: Callable[[Array], Array]) -> Batch:
         """A batch of `convert`'s results. It is given each image of a list, or a whole stack at once."""
         if isinstance(self.images, list):
             batch = Batch([convert(image) for image in self.images])
@@ -86,7 +84,7 @@ class Batch:
         batch.single = self.single
         return batch
 
-    def call(self, entry: Callable[..., R], cost: float, workers: int | None, *arguments: object) -> R:
+    def call[R](self, entry: Callable[..., R], cost: float, workers: int | None, *arguments: object) -> R:
         """Run an entry of the core on the images. `cost` is roughly the nanoseconds that the largest takes."""
         return pool.call(entry, self.images, cost, workers, arguments)
 

@@ -1,7 +1,7 @@
 """Exact matching of descriptors."""
 
 from collections.abc import Sequence
-from typing import TypeAlias, overload
+from typing import overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from pfdp.kernels import values
 from pfdp.kernels.keypoints import Keypoints
 from pfdp.runtime import isa, pool
 
-Descriptors: TypeAlias = ImageLike | Keypoints
+type Descriptors = ImageLike | Keypoints
 
 #: With more, the errors of rounding could add up to more than the core has room for.
 _MAX_LENGTH = 2**16

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias, get_args, overload
+from typing import Literal, NamedTuple, get_args, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,8 @@ from pfdp.kernels import values
 from pfdp.runtime import isa
 
 #: In the order of the core's `Conductivity`.
-Conductivity: TypeAlias = Literal["g1", "g2", "weickert", "charbonnier", "constant"]
-CONDUCTIVITIES: tuple[Conductivity, ...] = get_args(Conductivity)
+type Conductivity = Literal["g1", "g2", "weickert", "charbonnier", "constant"]
+CONDUCTIVITIES: tuple[Conductivity, ...] = get_args(Conductivity.__value__)
 #: The scale of KAZE's first level, as in OpenCV.
 BASE_SIGMA = 1.6
 
@@ -49,7 +49,7 @@ class Flow(NamedTuple):
     times: Array
 
     @classmethod
-    def checked(cls, conductivity: Conductivity, contrast: float | None, gains: Array, times: Array) -> "Flow":
+    def checked(cls, conductivity: Conductivity, contrast: float | None, gains: Array, times: Array) -> Flow:
         code = arguments.choice(conductivity, "conductivity", CONDUCTIVITIES)
         factor = 0 if contrast is None else arguments.number(contrast, "contrast", values.MIN_POSITIVE, math.inf)
         return cls(code, factor, gains, times)

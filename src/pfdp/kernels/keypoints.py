@@ -1,7 +1,5 @@
 """Keypoints with their descriptors, and their conversion to and from OpenCV's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 

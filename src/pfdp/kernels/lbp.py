@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Literal, TypeAlias, get_args, overload
+from typing import Literal, get_args, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +15,13 @@ from pfdp.kernels.batch import Batch
 from pfdp.runtime import isa
 
 #: The methods that give whole numbers, which a histogram can count.
-CodeMethod: TypeAlias = Literal["default", "ror", "uniform", "nri_uniform"]
+type CodeMethod = Literal["default", "ror", "uniform", "nri_uniform"]
 #: In the order of the core's `LbpMethod`.
-Method: TypeAlias = Literal[CodeMethod, "var"]
-CODE_METHODS: tuple[CodeMethod, ...] = get_args(CodeMethod)
-METHODS: tuple[Method, ...] = get_args(Method)
-_Codes: TypeAlias = NDArray[np.uint8 | np.uint16 | np.uint32]
-_Variances: TypeAlias = NDArray[np.float32]
+type Method = CodeMethod | Literal["var"]
+CODE_METHODS: tuple[CodeMethod, ...] = get_args(CodeMethod.__value__)
+METHODS: tuple[Method, ...] = (*CODE_METHODS, "var")
+type _Codes = NDArray[np.uint8 | np.uint16 | np.uint32]
+type _Variances = NDArray[np.float32]
 
 #: The core holds a code in 32 bits.
 MAX_POINTS = 32

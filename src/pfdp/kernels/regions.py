@@ -1,7 +1,5 @@
 """The regions that touching range matches form."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, overload
 

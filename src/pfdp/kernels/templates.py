@@ -1,9 +1,7 @@
 """Colour ranges, and the ways to make them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +11,7 @@ from pfdp.array_types import Array, ImageLike, Images
 from pfdp.kernels.batch import Batch
 
 #: Channels with a period of 256, or a mapping from each channel to its period.
-Circular: TypeAlias = int | Iterable[int] | Mapping[int, int]
+type Circular = int | Iterable[int] | Mapping[int, int]
 
 
 class Templates:

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import timm
 import torch
@@ -17,7 +17,7 @@ from pfdp.errors import one_line
 from pfdp.learn.onnx_export import OPSETS, graph_bytes
 
 #: A local file of weights, or None to download them.
-Weights: TypeAlias = str | os.PathLike[str] | None
+type Weights = str | os.PathLike[str] | None
 
 
 class Backbone(nn.Module):

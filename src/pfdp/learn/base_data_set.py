@@ -1,7 +1,5 @@
 """What a fit needs to know of any labelled cases: their groups and sites, and which it may train and test on."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from functools import cached_property

@@ -1,12 +1,10 @@
 """Labelled images or patients, read once for a fit or for all the folds of an evaluation."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -31,7 +29,7 @@ from pfdp.models.result import Result, refused
 from pfdp.runtime import pool
 
 #: A folder of classes or a table, or what was read from one.
-Data: TypeAlias = str | os.PathLike[str] | Labelled | Cohort
+type Data = str | os.PathLike[str] | Labelled | Cohort
 
 
 class ImageSet(DataSet):

@@ -1,7 +1,5 @@
 """Cross-validates a recipe or a pipeline over groups, or tests a model as it is."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Unpack
 

@@ -1,7 +1,5 @@
 """The transformer from images to filtered images."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, NamedTuple, overload

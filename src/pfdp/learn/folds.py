@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold
@@ -11,12 +11,11 @@ from sklearn.utils.class_weight import compute_sample_weight
 from pfdp.array_types import Array
 
 #: The training rows and the test rows of each fold.
-Folds: TypeAlias = list[tuple[Array, Array]]
+type Folds = list[tuple[Array, Array]]
 #: Passes tasks through, and may show how many are done, as `tqdm` does.
-Progress: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]
-R = TypeVar("R")
+type Progress = Callable[[Sequence[Any]], Iterable[Any]]
 #: Fits on the first rows, and gives a verdict for each of the second.
-Judge: TypeAlias = Callable[[Array, Array], Sequence[R]]
+type Judge[R] = Callable[[Array, Array], Sequence[R]]
 USUAL_FOLDS = 5
 #: A figure needs this many groups of each class. With fewer, even verdicts that are all right may be luck.
 LEAST_GROUPS = 5
@@ -78,7 +77,7 @@ def balance(truth: Array) -> Array:
     return np.asarray(compute_sample_weight("balanced", truth))
 
 
-def out_of_fold(judge: Judge[R], shuffles: Sequence[Folds], progress: Progress) -> tuple[list[list[R]], str]:
+def out_of_fold[R](judge: Judge[R], shuffles: Sequence[Folds], progress: Progress) -> tuple[list[list[R]], str]:
     """For each shuffle, the verdicts of the rows that it tests, in the order of the rows; and the method in words."""
     tasks = [(shuffle, train, test) for shuffle, folds in enumerate(shuffles) for train, test in folds]
     by_row: list[dict[int, R]] = [{} for _ in shuffles]

@@ -1,7 +1,5 @@
 """What the recipes that judge single images share."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Unpack

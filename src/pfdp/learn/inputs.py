@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -10,10 +10,8 @@ from pfdp.errors import ImageError, Unusable, bare
 from pfdp.io.images.reading import Source
 from pfdp.runtime import pool
 
-T = TypeVar("T")
-R = TypeVar("R")
 #: Why one case cannot be used.
-Problem: TypeAlias = ImageError | Unusable
+type Problem = ImageError | Unusable
 _MOST_CHANNELS = 4
 
 
@@ -31,7 +29,7 @@ def _is_one_array(images: Any) -> bool:
     return images.ndim < 3 or (images.ndim == 3 and images.shape[2] <= _MOST_CHANNELS)
 
 
-def attempts(read: Callable[[T], R], items: Sequence[T], workers: int | None) -> list[R | Problem]:
+def attempts[T, R](read: Callable[[T], R], items: Sequence[T], workers: int | None) -> list[R | Problem]:
     """What `read` gives for each item, or the item's problem."""
 
     def attempt(item: T) -> R | Problem:

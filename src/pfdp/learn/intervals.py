@@ -9,7 +9,6 @@ Where there is nothing to learn, that up to doubles a figure's variance; where a
 """
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 from scipy.special import betaincinv
@@ -18,7 +17,7 @@ from pfdp.array_types import Array
 from pfdp.learn import metrics
 
 #: The two ends, which are None where the figure is undefined.
-Interval: TypeAlias = list[float | None]
+type Interval = list[float | None]
 
 #: Enough to leave 50 beyond each end of a 95% interval.
 RESAMPLES = 2000

@@ -1,7 +1,5 @@
 """Keeps the pixels of a large data set out of memory, in temporary files that have no name."""
 
-from __future__ import annotations
-
 import errno
 import os
 import tempfile

@@ -1,7 +1,5 @@
 """The tongue paper's quantum neural network (its equations 13 to 18). It runs on an ordinary processor."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 

@@ -1,11 +1,9 @@
 """What all recipes share: a scikit-learn classifier whose fitted state is a pfdp model."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Generic, Self, TypeVar, Unpack
+from typing import Any, ClassVar, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,12 +30,11 @@ from pfdp.models.refusals import Refusals
 from pfdp.models.result import Result
 from pfdp.runtime import pool
 
-M = TypeVar("M", bound=ScreeningModel[Result])
 #: The libraries that are given a seed take 32 bits.
 _LARGEST_SEED = 2**31
 
 
-class Recipe(ClassifierMixin, BaseEstimator, Generic[M]):  # type: ignore[misc]
+class Recipe[M: ScreeningModel[Result]](ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """The base of every classifier in `pfdp.recipes`: a scikit-learn classifier whose fitted state is a pfdp model.
 
     Attributes

@@ -1,7 +1,7 @@
 """Figures for each clinic, camera or other source, and for each as a source that the fit has never seen."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from pfdp.learn.verdicts import main_figures
 from pfdp.models.result import Result
 
 #: By site, what `main_figures` gives; or its "cases", and a "problem" that kept it from being tested.
-SiteFigures: TypeAlias = dict[str, dict[str, Any]]
+type SiteFigures = dict[str, dict[str, Any]]
 #: A smaller loss of balanced accuracy at a new site earns no caution, however sure it is.
 _LEAST_LOSS = 0.1
 

@@ -3,8 +3,6 @@
 A constant with no other reason was set by trial, with benchmarks/accuracy/subjects.py.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Learns what a recipe's subject looks like from its training images alone, and sorts out those that do not fit."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

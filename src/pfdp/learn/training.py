@@ -1,7 +1,5 @@
 """The photos that an image recipe learns from."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 

@@ -1,11 +1,9 @@
 """How every transformer reads its images."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Self, TypeVar
+from typing import Self
 
 import cv2
 import numpy as np
@@ -21,8 +19,6 @@ from pfdp.io.images.reading import Masked, Source, read_photo
 from pfdp.kernels.batch import Batch
 from pfdp.learn.inputs import image_list
 from pfdp.runtime import pool
-
-T = TypeVar("T")
 
 
 class Pixels(Enum):
@@ -95,7 +91,7 @@ class Stateless(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags.requires_fit = False
         return tags
 
-    def _map(self, function: Callable[[Photo], T], images: Iterable[Source | Array], wanted: Pixels) -> list[T]:
+    def _map[T](self, function: Callable[[Photo], T], images: Iterable[Source | Array], wanted: Pixels) -> list[T]:
         size = arguments.pair(self.size, "size")
         threads = pool.thread_count(self.workers)
         return list(pool.stream(lambda image: function(_read(image, size, wanted)), image_list(images), threads))

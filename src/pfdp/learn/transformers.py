@@ -1,7 +1,5 @@
 """pfdp's kernels as scikit-learn transformers, from lists of images to rows of named values."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial

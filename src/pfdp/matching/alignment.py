@@ -1,13 +1,13 @@
 """One attempt to align two images, from the keypoints of a view of each. The core does the work."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from pfdp.array_types import Array
 from pfdp.runtime import isa, pool
 
-Transform: TypeAlias = Literal["homography", "affine", "similarity"]
+type Transform = Literal["homography", "affine", "similarity"]
 #: How many each transform has, which is the core's `Motion`.
 PARAMETERS: dict[Transform, int] = {"homography": 8, "affine": 6, "similarity": 4}
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, TypeAlias, TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 from PIL import Image
@@ -15,7 +15,7 @@ from pfdp.io.images.render import Rendering
 from pfdp.kernels import values
 
 #: A file as `read_image` takes it, or pixels of any real type.
-AnyImage: TypeAlias = File | ImageLike
+type AnyImage = File | ImageLike
 
 #: Bytes that span fewer levels are stretched, so that shrinking them does not round their detail away.
 _NARROW = 64

@@ -35,7 +35,7 @@ def placement_of(match: Match) -> Placement | None:
     """None where there is no match."""
     if match.matrix is None:
         return None
-    # A matrix means the same at any scale. At this one, a point's third coordinate is positive where both images see it.
+    # A matrix means the same at any scale. At this one, the third coordinate is positive where both images see it.
     matrix = match.matrix / (match.matrix[2] @ [*match.points[:, 0].mean(axis=0), 1])
     corners = _common_part(matrix, *match.shapes)
     moved = corners @ matrix.T
@@ -63,7 +63,7 @@ def placement_of(match: Match) -> Placement | None:
 
 
 def _common_part(matrix: Array, first: tuple[int, int], second: tuple[int, int]) -> Array:
-    """Corners (x, y, 1): the first image, cut by each edge of the second. An edge lies half a pixel beyond the centres."""
+    """Corners (x, y, 1): the first image, cut by each edge of the second. Edges lie half a pixel past the centres."""
     bottom, right = first[0] - 0.5, first[1] - 0.5
     corners = np.array([[-0.5, -0.5, 1], [right, -0.5, 1], [right, bottom, 1], [-0.5, bottom, 1]])
     edges = np.array([[1, 0, 0.5], [0, 1, 0.5], [-1, 0, second[1] - 0.5], [0, -1, second[0] - 0.5]])

@@ -1,12 +1,10 @@
 """What every model offers, whether it judges images or patients."""
 
-from __future__ import annotations
-
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, Unpack
 
 from pfdp import arguments
 from pfdp.atomic import replacing
@@ -24,8 +22,7 @@ if TYPE_CHECKING:
     from pfdp.io.tables.patients import Patient
 
 #: What one result is about.
-Case: TypeAlias = "Source | Patient"
-R = TypeVar("R", bound=Result, covariant=True)
+type Case = Source | Patient
 
 
 class TemplateNumbers(NamedTuple):
@@ -37,7 +34,7 @@ class TemplateNumbers(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ScreeningModel(ABC, Generic[R]):
+class ScreeningModel[R: Result](ABC):
     """A fitted model: all that decides its answers. It is a `Model` of images, or a `PatientModel`.
 
     Get one from `pfdp.load_model`, or as a fitted recipe's ``model_``. Any number of threads may share it.

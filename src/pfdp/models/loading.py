@@ -1,7 +1,5 @@
 """Builds a model from its file."""
 
-from __future__ import annotations
-
 import os
 from functools import cache, partial
 from importlib import import_module

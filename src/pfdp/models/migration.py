@@ -28,7 +28,7 @@ def _from_version_2(content: dict[str, Any]) -> None:
     part = _part_that_sees_photos(content)
     try:
         refused_dark_photos = part["checks"]["limits"]["brightness"] >= _USUAL_LEAST_BRIGHTNESS
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         refused_dark_photos = False
     part["depth"] = None if refused_dark_photos else 16
 

@@ -1,7 +1,5 @@
 """The answer for one image."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import NamedTuple
 

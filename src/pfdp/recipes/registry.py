@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from pfdp.io.tables.options import DataOptions
 
 #: A table: each row's figures by name, under the row's title.
-Figures: TypeAlias = Mapping[str, Mapping[str, Any]]
+type Figures = Mapping[str, Mapping[str, Any]]
 #: Of a sensitivity or a specificity, as the classifiers take them.
 RATE_LIMITS = (0.01, 1.0)
 

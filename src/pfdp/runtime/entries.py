@@ -3,11 +3,11 @@
 import ctypes
 from collections.abc import Callable
 from ctypes import c_double, c_int, c_ssize_t, c_void_p
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from pfdp.runtime import isa
 
-EntryName: TypeAlias = Literal["match_windows", "lbp_codes", "gaussian_filter"]
+type EntryName = Literal["match_windows", "lbp_codes", "gaussian_filter"]
 
 #: The parameters of each `cdef api` function, in order.
 _PARAMETERS: dict[EntryName, dict[str, Any]] = {

@@ -1,7 +1,5 @@
 """Runs an ONNX graph that may come from an untrusted file."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -4,8 +4,6 @@ The calling thread always works too, and takes back any task that no helper has 
 So a task may use the pool itself without deadlock.
 """
 
-from __future__ import annotations
-
 import math
 import operator
 import os
@@ -13,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from functools import cache
 from threading import Lock
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 from pfdp.runtime import isa
 from pfdp.runtime.cores import usable_cores
@@ -21,8 +19,6 @@ from pfdp.runtime.cores import usable_cores
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
 
-T = TypeVar("T")
-R = TypeVar("R")
 
 #: The core keeps a counter for each thread, in an array of this size (`TEAM_MAX_THREADS`).
 MAX_THREADS = 256
@@ -59,7 +55,9 @@ def thread_count(workers: int | None, cost: float = math.inf) -> int:
     return int(min(workers or usable_cores(), MAX_THREADS, cost / GRAIN))
 
 
-def call(entry: Callable[..., R], images: Sized, cost: float, workers: int | None, arguments: tuple[object, ...]) -> R:
+def call[R](
+    entry: Callable[..., R], images: Sized, cost: float, workers: int | None, arguments: tuple[object, ...]
+) -> R:
     """Call an entry of the core on images of at most `cost` nanoseconds each."""
     total = len(images) * cost
     threads = thread_count(workers, total)
@@ -93,7 +91,7 @@ def _lend(function: Callable[[], None]) -> Future[None] | None:
         return None
 
 
-def stream(function: Callable[[T], R], tasks: Iterable[T], threads: int) -> Iterator[R]:
+def stream[T, R](function: Callable[[T], R], tasks: Iterable[T], threads: int) -> Iterator[R]:
     """`map(function, tasks)` on up to `threads` threads, reading only a few tasks ahead for each."""
     if threads == 1:
         yield from map(function, tasks)
@@ -136,7 +134,7 @@ def stream(function: Callable[[T], R], tasks: Iterable[T], threads: int) -> Iter
         unclaimed.clear()
 
 
-class _Job(Generic[T, R]):
+class _Job[T, R]:
     """A lighter `Future`, which matters for tasks of a hundred microseconds."""
 
     __slots__ = ("error", "result", "task", "unfinished")

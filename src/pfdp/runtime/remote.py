@@ -1,22 +1,17 @@
 """Runs a function over many items on any `concurrent.futures` executor, in order and with flat memory."""
 
-from __future__ import annotations
-
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import Any, TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
+from typing import Any
 
 #: Enough to keep a large executor busy, and few enough that memory does not grow with the number of items.
 _TASKS_IN_FLIGHT = 128
 
 
-def stream_on(executor: Any, function: Callable[[T], R], items: Iterable[T], chunk: int = 16) -> Iterator[R]:
+def stream_on[T, R](executor: Any, function: Callable[[T], R], items: Iterable[T], chunk: int = 16) -> Iterator[R]:
     """An executor may offer `share(function)`, to send the pickled function once and not with every task."""
     shared = executor.share(function) if hasattr(executor, "share") else pickle.dumps(function)
     remaining = iter(items)

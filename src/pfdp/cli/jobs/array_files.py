@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from pfdp.array_types import Array
 from pfdp.cli.jobs.csv_lines import LINE_END, csv_line
 
 #: Arrays by name, all with the same number of rows.
-Arrays: TypeAlias = dict[str, Array]
+type Arrays = dict[str, Array]
 
 #: Nine significant digits give back any float32 exactly.
 _FLOAT32_FORMAT = "%.9g"

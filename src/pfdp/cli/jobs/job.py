@@ -1,19 +1,15 @@
 """What the runner needs to know of a job."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from pfdp.models.base import Case
 
-Outcome = TypeVar("Outcome")
 
-
-class Job(Protocol[Outcome]):
+class Job[Outcome](Protocol):
     """Work that gives one outcome for each case. A case's problem is an outcome too, and raises nothing."""
 
     def identity(self) -> str:

@@ -8,14 +8,14 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 from pfdp.atomic import NamedFile
 from pfdp.io.images.reading import Masked
 from pfdp.io.tables.patients import Patient
 
 #: What tells whether a case has changed, as plain JSON.
-Stamp: TypeAlias = list[Any]
+type Stamp = list[Any]
 
 JOURNAL = "results.journal"
 #: The most work that a kill loses, in seconds. A flush for every outcome would slow a job of small photos.
@@ -32,7 +32,7 @@ def stamp_of(case: Any) -> Stamp:
         return [case.name, repr(case.clinical), *map(stamp_of, case.frames)]
     try:
         status = os.stat(case)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return [case]
     return [case, status.st_size, status.st_mtime_ns]
 
@@ -56,7 +56,7 @@ class Journal:
             if kept_stamp != stamp:
                 return None
             packed = self._file.read(size)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             return None
         is_whole = len(packed) == size and zlib.crc32(packed) == checksum
         return packed if is_whole else None

@@ -1,7 +1,5 @@
 """The job of `pfdp features`: rows of numbers for each image."""
 
-from __future__ import annotations
-
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence

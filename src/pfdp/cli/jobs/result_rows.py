@@ -1,7 +1,5 @@
 """Results as a table for people, or as CSV or JSON Lines for programs."""
 
-from __future__ import annotations
-
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable

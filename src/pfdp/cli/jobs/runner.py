@@ -1,20 +1,18 @@
 """Runs a job: on threads or a cluster, with a progress bar, a journal and an output that appears only when whole."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain, tee
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Generic
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
 from pfdp.cli import standard_streams
 from pfdp.cli.jobs.cluster import connected
-from pfdp.cli.jobs.job import Job, Outcome
+from pfdp.cli.jobs.job import Job
 from pfdp.cli.jobs.journal import Journal, Stamp, open_journal, stamp_of
 from pfdp.cli.status import ExitStatus, status_after
 from pfdp.cli.terminal import with_progress
@@ -43,7 +41,7 @@ class RunOptions:
             raise click.UsageError("--resume goes with --out and a regular file")
 
 
-class Run(Generic[Outcome]):
+class Run[Outcome]:
     """A job under way. The work is done as `outcomes` is read."""
 
     def __init__(self, job: Job[Outcome], options: RunOptions, stack: ExitStack, *, binary: bool) -> None:
@@ -89,11 +87,11 @@ class Run(Generic[Outcome]):
     def _work(self, cases: Iterable[Case]) -> Iterator[Outcome]:
         return self._job.work(cases, self._workers, self._executor)
 
-    def _without_journal(self) -> Generator[tuple[Case, Outcome], None, None]:
+    def _without_journal(self) -> Generator[tuple[Case, Outcome]]:
         cases, to_do = tee(self._job.cases())
         yield from zip(cases, self._work(to_do), strict=True)
 
-    def _with_journal(self, journal: Journal) -> Generator[tuple[Case, Outcome], None, None]:
+    def _with_journal(self, journal: Journal) -> Generator[tuple[Case, Outcome]]:
         """The kept outcomes as far as they still hold, in the same order; then new ones."""
         # A stamp is taken before the work on its case, so that a file which changes meanwhile is done again.
         remaining: Iterator[tuple[Case, Stamp]] = ((case, stamp_of(case)) for case in self._job.cases())
@@ -127,7 +125,7 @@ class Run(Generic[Outcome]):
 
 
 @contextmanager
-def running(job: Job[Outcome], options: RunOptions, *, binary: bool = False) -> Iterator[Run[Outcome]]:
+def running[Outcome](job: Job[Outcome], options: RunOptions, *, binary: bool = False) -> Iterator[Run[Outcome]]:
     """The block writes the run's outcomes to its file. If the block fails, the journal stays for `--resume`."""
     with ExitStack() as stack:
         yield Run(job, options, stack, binary=binary)

@@ -1,7 +1,5 @@
 """The job of `pfdp screen`: a result for each case, written as rows and as a report."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence

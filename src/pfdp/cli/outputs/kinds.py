@@ -58,7 +58,7 @@ class Kind:
                 start = file.read(_START_BYTES)
                 file.seek(0)
                 return self.recognise(start, file)
-        except (OSError, ValueError, RuntimeError, csv.Error, zipfile.BadZipFile):
+        except OSError, ValueError, RuntimeError, csv.Error, zipfile.BadZipFile:
             return False
 
 

@@ -40,7 +40,7 @@ def is_signed(start: bytes, file: IO[bytes]) -> bool:
         return False
     try:
         return int(signature[1], 16) == _checksum_of_file(file)
-    except (SyntaxError, Image.DecompressionBombError):  # Pillow's errors for a broken PNG, and for a vast one
+    except SyntaxError, Image.DecompressionBombError:  # Pillow's errors for a broken PNG, and for a vast one
         return False
 
 

@@ -1,7 +1,5 @@
 """The report of an evaluation: its curves, its tables, and the cases that went wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING

@@ -1,9 +1,7 @@
 """An evaluation's summary as tables of text, for the terminal and the report alike."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from pfdp.cli.jobs.result_rows import named_problem
 from pfdp.cli.terminal import printable
@@ -12,7 +10,7 @@ if TYPE_CHECKING:
     from pfdp.learn.verdicts import Evaluation
 
 #: The first row and the first column are headings.
-Rows: TypeAlias = list[list[str]]
+type Rows = list[list[str]]
 
 #: The figures whose heading is more than their key with spaces.
 _HEADINGS = {

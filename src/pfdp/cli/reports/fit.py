@@ -1,7 +1,5 @@
 """What `pfdp fit` says of the model that it made."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 

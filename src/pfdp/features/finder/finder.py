@@ -1,7 +1,5 @@
 """Finds a subject, such as a throat, in a photo."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """A bank of templates with 8-bit weights: the finder's sliding window, and each layer of its network."""
 
-from __future__ import annotations
-
 import base64
 from dataclasses import dataclass
 from typing import Any

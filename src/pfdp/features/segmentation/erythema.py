@@ -1,7 +1,5 @@
 """The erythema index of the conjunctiva, in a photo of an eye or in a cut-out."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -3,8 +3,6 @@
 This module imports without OpenCV. Its absence is reported when a function is called or a step is built.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from pfdp.features.segmentation.eye import eye_regions
 from pfdp.features.segmentation.tongue import tongue_outline, tongue_regions, tongue_zones
 from pfdp.io.images.photo import Photo
 
-SiteName: TypeAlias = Literal["eye", "tongue"]
+type SiteName = Literal["eye", "tongue"]
 
 
 @dataclass(frozen=True, kw_only=True)

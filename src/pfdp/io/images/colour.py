@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,9 @@ from PIL import ExifTags, Image
 from pfdp.errors import ImageError
 from pfdp.io.images.tags import ColourCodes
 
-Conversion: TypeAlias = Callable[[Image.Image], Image.Image]
+type Conversion = Callable[[Image.Image], Image.Image]
 #: x and y of white, red, green and blue.
-Chromaticities: TypeAlias = tuple[float, ...]
+type Chromaticities = tuple[float, ...]
 
 
 class ColourSpace(NamedTuple):

@@ -2,7 +2,7 @@
 
 import io
 import os
-from typing import IO, TypeAlias
+from typing import IO
 
 from pfdp.errors import ImageError
 from pfdp.io.images import dicom, formats
@@ -15,7 +15,7 @@ from pfdp.io.images.pillow_images import stored_from
 from pfdp.io.images.quiet import quietly
 from pfdp.io.images.render import Rendering, Stored
 
-File: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
+type File = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 
 #: A file up to this size is read in one call, since each call to the system hands the GIL to another thread.
 #: Of a larger one, which may be a video, the signature is read first.

@@ -121,7 +121,7 @@ def _refuse_raw(file: IO[bytes]) -> None:
     tags = Image.Exif()
     try:
         tags.load_from_fp(file)
-    except (struct.error, SyntaxError):  # BigTIFF, which no camera writes; or damage, which opening it will report
+    except struct.error, SyntaxError:  # BigTIFF, which no camera writes; or damage, which opening it will report
         return
     hides_picture = tags.get(ExifTags.Base.NewSubfileType, 0) & _THUMBNAIL and ExifTags.Base.SubIFDs in tags
     holds_sensor_data = tags.get(ExifTags.Base.PhotometricInterpretation) in _SENSOR_DATA

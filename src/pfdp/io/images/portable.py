@@ -1,7 +1,5 @@
 """Sources that another process or machine can read."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 from typing import Any

@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ from pfdp.io.images.pillow_images import stored_from
 from pfdp.io.images.quiet import quietly
 from pfdp.io.images.render import Rendering, render
 
-Picture: TypeAlias = File | NDArray[np.uint8] | Image.Image
+type Picture = File | NDArray[np.uint8] | Image.Image
 
 #: A mask's highest value is white, so that one of 0 and 1 survives.
 _AS_MASK = Rendering(stretch=True)
@@ -66,7 +66,7 @@ class Anchored(str):
     place: str
 
 
-Source: TypeAlias = Picture | Photo | Masked
+type Source = Picture | Photo | Masked
 
 
 def read_image(

@@ -1,7 +1,7 @@
 """From decoded pixels to upright sRGB of the size that is wanted."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from pfdp.io.images.photo import Photo
 from pfdp.kernels.resize import resize_into
 
 #: Models of format 1 were fitted on Pillow's resizing, and would change their answers with any other.
-Resampler: TypeAlias = Literal["pfdp", "pillow"]
+type Resampler = Literal["pfdp", "pillow"]
 RESAMPLERS = ("pfdp", "pillow")
 
 #: For a search, a photo keeps a shorter side of at least this, on which the smallest subject that a finder looks for is

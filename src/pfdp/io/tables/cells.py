@@ -1,7 +1,5 @@
 """What the text of a cell means: a blank, yes or no, a number, or a name that may be spelled in several ways."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Labelled patients for fitting, from a table or a folder of classes."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace

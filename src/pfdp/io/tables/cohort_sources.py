@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from pfdp.io.images.reading import Source, name_of
 from pfdp.io.tables import column_choice
@@ -16,8 +16,6 @@ from pfdp.io.tables.patient_rows import Cases, agreed_value, cases_of, grades_of
 from pfdp.io.tables.patients import VISIT, Patient, patients_in, with_words_for_blanks
 from pfdp.io.tables.splits import held_out_rows, split_column
 from pfdp.io.tables.table import GROUP, PATH, QUALITY, Table, key, read_table
-
-_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,9 +124,9 @@ def _choice(
     return column_choice.Choice(chosen, {})
 
 
-def _of_each_case(
-    table: Table, cases: Cases, column: str, values: Sequence[_Value] | None
-) -> list[_Value | None] | None:
+def _of_each_case[Value](
+    table: Table, cases: Cases, column: str, values: Sequence[Value] | None
+) -> list[Value | None] | None:
     """From a value for each row."""
     if values is None:
         return None
@@ -161,11 +159,13 @@ def fields_of_folder(
     }
 
 
-def _of_each_patient(names: Sequence[str], values: Sequence[_Value] | None, what: str) -> Collection[_Value] | None:
+def _of_each_patient[Value](
+    names: Sequence[str], values: Sequence[Value] | None, what: str
+) -> Collection[Value] | None:
     """From a value for each image."""
     if values is None:
         return None
-    found: dict[str, _Value] = {}
+    found: dict[str, Value] = {}
     for name, value in zip(names, values, strict=True):
         if found.setdefault(name, value) != value:
             raise ValueError(

@@ -8,7 +8,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from pfdp.errors import TableError, require
 
@@ -25,7 +25,7 @@ _CALCULATE_ON_OPENING = re.compile(rb'fullCalcOnLoad="(1|true)"')
 UNDECODED = re.compile("[\udc80-\udcff]")
 
 #: Rows with their numbers, as a spreadsheet shows them.
-Rows: TypeAlias = Iterator[tuple[int, Sequence[Any]]]
+type Rows = Iterator[tuple[int, Sequence[Any]]]
 
 
 @dataclass(frozen=True)

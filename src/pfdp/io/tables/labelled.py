@@ -1,7 +1,5 @@
 """Labelled images, from a folder of classes or a table."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -197,7 +195,7 @@ def read_labelled(
         layout = table_layout(read_image_table(data, label, options), label, options)
     groups, grouping = layout.grouping or (None, _NOTHING_NAMES_PATIENTS)
     return Labelled(
-        images=map(with_mask, layout.paths, layout.masks),
+        images=map(with_mask, layout.paths, layout.masks, strict=False),
         labels=layout.labels,
         groups=groups,
         sites=layout.sites,

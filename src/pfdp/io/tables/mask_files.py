@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,8 @@ from pfdp.errors import ImageError
 from pfdp.io.images.reading import read_image
 from pfdp.io.tables.table import MASK, words_in
 
-_Words: TypeAlias = tuple[str, ...]
-_Place: TypeAlias = tuple[tuple[_Words, ...], _Words]
+type _Words = tuple[str, ...]
+type _Place = tuple[tuple[_Words, ...], _Words]
 
 _MASK_WORDS = frozenset([MASK, "masks"])
 #: They are passed over in a file's name, so that `img_1` goes with `mask_1`.

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Mapping
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, TypedDict
 
-Splits: TypeAlias = Literal["pool", "keep"]
+type Splits = Literal["pool", "keep"]
 
 
 class ListingOptions(TypedDict, total=False):

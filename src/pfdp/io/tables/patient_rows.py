@@ -1,7 +1,7 @@
 """Which rows of a table belong to each patient, and the values that those rows agree on."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pfdp.errors import TableError
 from pfdp.io.tables import cells, numerals
@@ -10,7 +10,6 @@ from pfdp.io.tables.groups import groups_in
 from pfdp.io.tables.labels import labels_in
 from pfdp.io.tables.table import QUALITY, Table, key
 
-_Value = TypeVar("_Value")
 #: Whether a frame is good, by the meaning of its cell in the column `quality`.
 _GRADES = {
     **dict.fromkeys([cells.YES, "good", "usable", "ok"], True),
@@ -58,15 +57,15 @@ def _visits(table: Table, column: str) -> list[str]:
     return cells.spelled_alike(map(cells.plain_number, texts))
 
 
-def agreed_value(
+def agreed_value[Value](
     table: Table,
     patient: str,
     rows: Sequence[int],
     column: str,
-    values: Sequence[_Value | None],
+    values: Sequence[Value | None],
     *,
     is_text: bool = False,
-) -> _Value | None:
+) -> Value | None:
     """The one value that a patient's rows give. Blank rows agree with any. Text may be private, so is never shown."""
     filled = [row for row in rows if values[row] is not None]
     if not filled:

@@ -1,7 +1,5 @@
 """Patients, from a table with one row for each frame."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace

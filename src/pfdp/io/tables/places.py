@@ -41,7 +41,7 @@ def _images_of_table(place: str, options: ListingOptions) -> Iterable[Source]:
     table = read_table(place, [named or PATH], options.get("encoding"), any_header=True)
     column = path_column(table, named, images=images, taken=[LABEL])
     paths = listed_paths(table, column, must_exist=False, images=images)
-    return map(with_mask, paths, listed_masks(table, must_exist=False, images=images))
+    return map(with_mask, paths, listed_masks(table, must_exist=False, images=images), strict=False)
 
 
 def _images_at(source: Source, encoding: str | None = None) -> Iterable[Source]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from typing import TypeVar
 
 #: The usual least count for a published cell of health statistics.
 LEAST_PATIENTS = 5
@@ -10,10 +9,8 @@ LEAST_PATIENTS = 5
 FEW_SHARE_ITS_VALUES = f"most of its values are shared by fewer than {LEAST_PATIENTS} patients, and so are private"
 FEW_HAVE_A_VALUE = f"fewer than {LEAST_PATIENTS} patients have a value, or one that differs from the rest"
 
-_Value = TypeVar("_Value", bound=Hashable)
 
-
-def shared_values(values: Iterable[_Value | None], owners: Iterable[Hashable]) -> list[_Value]:
+def shared_values[Value: Hashable](values: Iterable[Value | None], owners: Iterable[Hashable]) -> list[Value]:
     """The values that enough patients have. `owners` holds the patient of each value, and None is a blank.
 
     There are none if most patients have rarer ones: in a column of names, even the common names are private.

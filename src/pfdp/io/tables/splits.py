@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from enum import Enum
 from pathlib import Path
-from typing import NamedTuple, TypeAlias, get_args
+from typing import NamedTuple, get_args
 
 from pfdp import arguments
 from pfdp.io.tables.options import Splits
 from pfdp.io.tables.table import Table, words_in
 
 #: The folders on the way to an image, from the top.
-Folders: TypeAlias = tuple[str, ...]
+type Folders = tuple[str, ...]
 
 #: A column of splits has no more different values than this.
 _MOST_SPELLINGS = 6
@@ -116,7 +116,7 @@ def held_out_rows(table: Table, splits: Splits | None, paths: Sequence[str | Non
 def held_out(parts: Sequence[Part | None], splits: Splits | None) -> list[bool] | None:
     """Whether each case is kept for the test, or None if the parts are pooled."""
     if splits is not None:
-        arguments.choice(splits, "splits", get_args(Splits))
+        arguments.choice(splits, "splits", get_args(Splits.__value__))
     if splits != "keep":
         return None
     test = _test_among(parts)

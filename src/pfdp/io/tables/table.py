@@ -88,7 +88,7 @@ class Table:
             )
         return self.columns[key(name)]
 
-    def only(self, rows: Sequence[int]) -> "Table":
+    def only(self, rows: Sequence[int]) -> Table:
         """The rows at these indices."""
         columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
         return replace(self, columns=columns, numbers=[self.numbers[row] for row in rows])

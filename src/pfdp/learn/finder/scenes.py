@@ -1,7 +1,5 @@
 """Makes many training scenes from a few pictures: moved, pasted on backgrounds, and lit in other ways."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import cv2

@@ -1,7 +1,6 @@
 """Deals out training scenes, with more of those pictures that the finder still mistakes for a subject."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 from scipy.special import expit
@@ -10,7 +9,6 @@ from pfdp.features.finder.finder import Finder
 from pfdp.learn.finder.scenes import Scene, other_scene, subject_scene
 from pfdp.runtime import pool
 
-R = TypeVar("R")
 _SUBJECT_SHARE = 0.55
 
 
@@ -25,7 +23,7 @@ class Studio:
         self._dealt = 0
         self._chances = np.full(len(others), 1 / len(others))
 
-    def shoot(self, count: int, use: Callable[[Scene, np.random.Generator], R]) -> list[R]:
+    def shoot[R](self, count: int, use: Callable[[Scene, np.random.Generator], R]) -> list[R]:
         """What `use` makes of each of `count` new scenes."""
 
         def one(number: int) -> R:

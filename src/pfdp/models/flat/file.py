@@ -1,7 +1,5 @@
 """The file of a flat model: a header, and the block that the core reads. `core/flat/opening.pxi` opens it."""
 
-from __future__ import annotations
-
 import struct
 import zlib
 from collections.abc import Iterable

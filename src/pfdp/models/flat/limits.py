@@ -1,7 +1,5 @@
 """What an app must say beside a model's answer, since its user will not have read the manual."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from pfdp.models.image.decisions import Rules
@@ -39,5 +37,5 @@ def _evidence(about: dict[str, Any]) -> str:
             f"In cross-validation on its {photos} training photos, it had a sensitivity of {sensitivity:.0%} and a "
             f"specificity of {specificity:.0%}. Expect less with other cameras and patients."
         )
-    except (KeyError, TypeError, AttributeError, ValueError):
+    except KeyError, TypeError, AttributeError, ValueError:
         return "How often it is right was not measured when it was made."

@@ -1,7 +1,5 @@
 """The words that a flat model carries, so that a host shows what Python would."""
 
-from __future__ import annotations
-
 from enum import IntEnum
 from typing import TYPE_CHECKING
 

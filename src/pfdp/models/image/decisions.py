@@ -1,7 +1,5 @@
 """From feature values to class probabilities, with reasons that a person can check."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar

@@ -1,7 +1,5 @@
 """Puts a verdict on template counts into a clinician's words."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A model that gives one answer for each image."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -313,7 +311,7 @@ class Model(ScreeningModel[Result]):
             # A model that sees fewer pixels, or grey ones, is still shown on the photo as a person would see it.
             if result.box is None and prepared.pixels.shape != (SIDE, SIDE, 3):
                 prepared = turned(read_photo(case, SIDE), result.turn)
-        except (ImageError, Unusable):
+        except ImageError, Unusable:
             return []
         seen = replace(view_of(prepared, judged=True), marks=marks, marks_are_regions=not self.counted)
         return [seen] if result.box is None else [overview(photo, result.box), seen]

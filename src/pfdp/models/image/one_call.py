@@ -1,7 +1,5 @@
 """Runs a model that counts templates as one call into the core, from a photo's pixels to the decision."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np

@@ -1,10 +1,8 @@
 """One fold of the influenza ensemble: networks on the views, models on their score and the symptoms, and a ridge."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +12,7 @@ from pfdp.records import from_record
 from pfdp.runtime.onnx_graph import Network
 
 #: Gives the probabilities (N, 2) of the negative and the positive class.
-Member: TypeAlias = Callable[..., Array]
+type Member = Callable[..., Array]
 #: The components' names, which model files and results hold.
 IMAGES = "images only"
 MULTIMODAL = "multimodal network"

@@ -1,7 +1,5 @@
 """Keeps the best few frames of a burst."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence

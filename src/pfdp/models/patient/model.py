@@ -1,7 +1,5 @@
 """A model that gives one answer for each patient, from several frames, clinical data or both."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress

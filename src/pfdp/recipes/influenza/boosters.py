@@ -6,7 +6,7 @@ Each takes one thread, since pfdp's pool spreads the folds. The paper gives no s
 import os
 from collections.abc import Callable
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import Any
 
 import catboost
 import lightgbm
@@ -22,7 +22,7 @@ from pfdp.learn.onnx_export import exported, graph_bytes
 from pfdp.recipes.influenza.members import Fitted
 
 #: From values, classes and a seed to a member and the importance of each value.
-Learner: TypeAlias = Callable[[Array, Array, int], tuple[Fitted, Array]]
+type Learner = Callable[[Array, Array, int], tuple[Fitted, Array]]
 
 _LEARNING_RATE = 0.03
 _LIGHTGBM_TREES = 150

@@ -1,7 +1,5 @@
 """One answer for each patient from throat frames and symptoms, after Okiyama et al."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace

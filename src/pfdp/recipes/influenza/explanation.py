@@ -1,7 +1,5 @@
 """Heat maps for a report on any model. PyTorch is loaded only for one that has networks to explain."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Guided Grad-CAM (Selvaraju et al. 2017) for each view of a patient."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

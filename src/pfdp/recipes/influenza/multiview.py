@@ -1,17 +1,15 @@
 """The multi-view network, and the multimodal one that grows out of it. Its constants were set by trial."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
 
 from pfdp.learn.backbone import Backbone
 
-Pooling: TypeAlias = Literal["mean", "max"]
+type Pooling = Literal["mean", "max"]
 
 #: The hidden units on the clinical values.
 _CLINICAL_UNITS = 32

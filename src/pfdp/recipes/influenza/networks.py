@@ -1,7 +1,5 @@
 """Fits the ensemble's networks fold by fold, and makes members of them."""
 
-from __future__ import annotations
-
 import copy
 import hashlib
 from collections.abc import Callable, Sequence

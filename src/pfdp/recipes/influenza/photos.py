@@ -1,7 +1,5 @@
 """The influenza recipe's work on photos: the choice of frames, then the networks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace

@@ -1,7 +1,7 @@
 """Stacks models on a table over the networks. Whatever is stacked was predicted out of fold."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.linear_model import Ridge
@@ -19,7 +19,7 @@ _RIDGE_PENALTY = 3
 _PLAIN_RIDGE_PENALTY = 1
 
 #: From the members' probabilities (patients, members) and the classes to a weight for each member, and a bias.
-Joiner: TypeAlias = Callable[[Array, Array], tuple[Array, float]]
+type Joiner = Callable[[Array, Array], tuple[Array, float]]
 
 
 class Stacked(NamedTuple):

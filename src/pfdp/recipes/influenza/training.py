@@ -3,8 +3,6 @@
 The paper gives no schedule. The constants are pfdp's, and were set by trial.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

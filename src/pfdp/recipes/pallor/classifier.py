@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, TypeAlias
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from pfdp.models.image.model import Model
 from pfdp.recipes.pallor.families import search_hierarchy
 from pfdp.recipes.pallor.logistic import logistic_model
 
-Variant: TypeAlias = Literal["M1", "M2"]
+type Variant = Literal["M1", "M2"]
 #: The paper's size.
 SIZE = (125, 125)
 #: At the paper's size, most of a thin cut-out would be mixed with its ground.

@@ -1,10 +1,8 @@
 """The pallor paper's grid search over classifier families, and its two-step hierarchy."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -26,7 +24,7 @@ from pfdp.learn.training import Training
 from pfdp.models.image.decisions import Decision, Hierarchy
 
 #: From training values and classes to the sets of columns worth trying.
-Chooser: TypeAlias = Callable[[Array, Array], Sequence[Array]]
+type Chooser = Callable[[Array, Array], Sequence[Array]]
 
 #: Few folds and few trees, so that the whole grid is tried in seconds.
 _INNER_FOLDS = 3

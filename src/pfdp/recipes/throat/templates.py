@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -21,9 +21,9 @@ from pfdp.recipes.throat.candidates import Candidate
 from pfdp.recipes.throat.weighing import Score, Vote, bytes_to_fit, fit_score, fit_vote
 from pfdp.runtime import pool
 
-DecisionName: TypeAlias = Literal["score", "rules", "any"]
+type DecisionName = Literal["score", "rules", "any"]
 #: From counts (candidates, photos, copies) and the photos' classes to a decision on a few candidates.
-Learner: TypeAlias = Callable[[Array, Array], Score | Vote]
+type Learner = Callable[[Array, Array], Score | Vote]
 MAX_TEMPLATES = 32
 _USUAL_TEMPLATES = {"score": MAX_TEMPLATES, "rules": 21, "any": 4}
 #: Each search holds its own copy of the counts, so only as many run at once as fit in this many bytes.
