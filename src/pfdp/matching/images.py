@@ -18,6 +18,8 @@ from pfdp.runtime import pool
 _COARSE, _FINE, _FINEST = Viewpoint(180), Viewpoint(400), Viewpoint(800)
 _TILTED = [Viewpoint(200, 2, angle) for angle in (0, 90, 45, 135)]
 _STEEP = [Viewpoint(340, 3.5, angle) for angle in (0, 90, 30, 60, 120, 150)]
+#: A strip that is more times as long as it is wide is not tilted: its turned view would be huge, and nearly empty.
+_LONGEST_TO_TILT = 12
 #: An image this many times smaller than the other may be a part of it. The views in which it is sought have at most
 #: this side, and the part has this side in them if it can.
 _PART, _LARGEST_SIDE, _PART_SIDE = 3, 2000, 110
@@ -185,8 +187,9 @@ def _steps(first: Scene, second: Scene, quick: bool) -> Iterator[list[tuple[View
         zoom = min(_PART_SIDE / smaller, _LARGEST_SIDE / larger, 2)
         yield [(Viewpoint(zoom * first.side), Viewpoint(zoom * second.side))]
     yield [(_COARSE, _FINE), (_FINE, _COARSE), (_FINE, _FINE)]
-    for tilted in _TILTED:
-        yield [(tilted, _COARSE), (_COARSE, tilted)]
-    for steep in _STEEP:
-        yield [(steep, _FINE), (_FINE, steep)]
+    if all(max(scene.shape) <= _LONGEST_TO_TILT * min(scene.shape) for scene in (first, second)):
+        for tilted in _TILTED:
+            yield [(tilted, _COARSE), (_COARSE, tilted)]
+        for steep in _STEEP:
+            yield [(steep, _FINE), (_FINE, steep)]
     yield [(_COARSE, _FINEST), (_FINEST, _COARSE), (_FINEST, _FINEST)]

@@ -19,6 +19,8 @@ _MAX_SIDE, _MAX_PIXELS = 16_000, 2**24
 _MAX_COUNT = 10_000
 #: Nanoseconds, roughly: for each value of the image, and for each product of an exhaustive search.
 _VALUE_COST, _PRODUCT_COST = 0.5, 0.02
+#: If all but this share of the values at each end span under this share of their range, bytes would lose their detail.
+_OUTLYING, _LEAST_SPAN = 0.01, 0.25
 
 
 class Place(NamedTuple):
@@ -77,8 +79,9 @@ def find_patch(
 ) -> list[Place] | list[list[Place]]:
     """Find the places where an image looks most like a patch, whatever their brightness and contrast.
 
-    The score is that of OpenCV's ``matchTemplate`` with ``TM_CCOEFF_NORMED``. The search runs from coarse to fine,
-    so it scores only the promising places. The patch is neither turned nor scaled: `match_images` does that.
+    The score is that of OpenCV's ``matchTemplate`` with ``TM_CCOEFF_NORMED``, on values stretched to 8 bits
+    if they are deeper. The search runs from coarse to fine, so it scores only the promising places.
+    The patch is neither turned nor scaled: `match_images` does that.
 
     Parameters
     ----------
@@ -91,7 +94,7 @@ def find_patch(
     mask : array_like, optional
         The patch's height and width: only its pixels where this is not zero are compared.
     min_score : float, default -1
-        Leave out places that score less.
+        Leave out places that score less. The others are the same as without it.
     exhaustive : bool, default False
         Score every place. That is slow, and needed only for a pattern that has no coarse structure at all.
     workers : int, optional
@@ -122,7 +125,7 @@ def find_patch(
     """
     count = arguments.whole(count, "count", 1, _MAX_COUNT)
     least = arguments.number(min_score, "min_score", -1, 1)
-    pattern = as_array(patch)
+    pattern = as_array(patch, full_range=True)
     inside = _checked_mask(pattern, mask)
 
     def search(one: Any, threads: int | None = 1) -> list[Place]:
@@ -157,7 +160,7 @@ def _checked_mask(patch: Array, mask: ImageLike | None) -> Array | None:
 
 def _comparable(source: AnyImage, patch: Array) -> tuple[Array, Array]:
     """The image and the patch, as bytes with the same channels."""
-    image = as_array(source)
+    image = as_array(source, full_range=True)
     if patch.shape[0] > image.shape[0] or patch.shape[1] > image.shape[1]:
         raise ValueError(
             f"the {patch.shape[0]}x{patch.shape[1]} patch does not fit the {image.shape[0]}x{image.shape[1]} image"
@@ -176,4 +179,20 @@ def _as_bytes(pixels: Array) -> Array:
     if pixels.dtype == np.uint8:
         return pixels
     values.extremes(pixels)
-    return values.stretched(pixels, float(pixels.min()), float(pixels.max()))
+    least, most = float(pixels.min()), float(pixels.max())
+    low, high = np.quantile(values.sparse_sample(pixels), [_OUTLYING, 1 - _OUTLYING])
+    if high - low < _LEAST_SPAN * (most - least):
+        least, most = _without_lone_pixels(pixels, least, most)
+    return values.stretched(pixels, least, most)
+
+
+def _without_lone_pixels(pixels: Array, least: float, most: float) -> tuple[float, float]:
+    """A narrower range if only hot or dead pixels lie outside it. A star or a spark has neighbours, and stays in."""
+    if len(pixels) == 1:
+        return least, most
+    above, below = pixels[:-1], pixels[1:]
+    low, high = float(np.maximum(above, below).min()), float(np.minimum(above, below).max())
+    if low >= high:  # lone pixels are then all there is to see
+        return least, most
+    margin = (high - low) / 2
+    return max(least, low - margin), min(most, high + margin)

@@ -30,10 +30,13 @@ def is_batch(images: object) -> TypeGuard[Iterable[AnyImage]]:
     return isinstance(images, list | tuple) or (isinstance(images, np.ndarray) and images.ndim == 4)
 
 
-def as_array(image: Any) -> Array:
-    """A file as RGB, or an array with its own values and channels, in a type that the core reads."""
+def as_array(image: Any, *, full_range: bool = False) -> Array:
+    """A file as RGB, or an array with its own values and channels, in a type that the core reads.
+
+    With `full_range`, a deep file's contrast fills the bytes.
+    """
     if is_file(image):
-        return read_photo(image).pixels
+        return read_as(image, Rendering(full_range=full_range)).pixels
     batch = values.numeric(image)
     if not batch.single:
         raise ValueError("expected one image, (H, W) or (H, W, C); a batch is a list of images")

@@ -11,6 +11,7 @@ cdef enum:
     PATCH_FEWEST_TRIES = 400
     PATCH_MOST_TRIES = 4000
     PATCH_MOST_PRODUCTS = 1100  # for each pixel of the image, in a search that is made again
+    PATCH_LARGEST_FINE = 160 * 160  # pixels of a fine pattern that may be sought at full size
 
 
 cdef extern from *:
@@ -19,8 +20,9 @@ cdef extern from *:
     #define PATCH_EXACT_MARGIN 0.01 /* likewise at full size, where only the weights are rounded */
     #define PATCH_DOUBTFUL 0.6      /* a score under this is sought again with more phases */
     #define PATCH_POOR 0.35         /* and one under this at finer scales */
+    #define PATCH_LEAST_KEPT 0.15   /* of a patch's variance, times the pixels in a cell; white noise keeps 0.45 */
     """
-    const double PATCH_MARGIN, PATCH_EXACT_MARGIN, PATCH_DOUBTFUL, PATCH_POOR
+    const double PATCH_MARGIN, PATCH_EXACT_MARGIN, PATCH_DOUBTFUL, PATCH_POOR, PATCH_LEAST_KEPT
 
 
 cdef struct PatchOptions:
@@ -61,7 +63,7 @@ cdef Place follow_lead(PatchSearch* search, Lead lead, double to_beat, Py_ssize_
     move_vicinity(&search.near, search.patch, &search.image, place)
     place.score = score_at(search.patch, &search.near, place.top, place.left)
     tries[0] += 2
-    if place.score < to_beat - search.margin:
+    if sketch.shrink == 1 or place.score < to_beat - search.margin:  # at full size, each neighbour is a lead too
         return place
     return climb(search.patch, &search.near, place, tries)
 
@@ -100,17 +102,21 @@ cdef Place accept_place(PatchSearch* search, Place place) noexcept nogil:
     return best
 
 
-cdef int follow_leads(PatchSearch* search, Py_ssize_t wanted, double least) noexcept nogil:
+cdef int follow_leads(WorkQueue* queue, PatchSearch* search, Py_ssize_t wanted, double least) noexcept nogil:
+    """It ends after the first place that scores under `least`. A lead's own score is too rough to end it sooner."""
     cdef Py_ssize_t tries = 0, most = PATCH_PIXELS_TO_TRY // (search.patch.rows * search.patch.cols)
     cdef Place best = Place(PATCH_NO_SCORE, 0, 0), place
     cdef Lead lead
     cdef bint promising
     most = min(max(most, <Py_ssize_t>PATCH_FEWEST_TRIES), <Py_ssize_t>PATCH_MOST_TRIES)
     while search.count < wanted:
+        if check_queue(queue):
+            return -1
         lead = best_lead(&search.survey)
-        promising = lead.score / <double><int>SURVEY_ONE + search.margin >= max(best.score, least)
+        promising = lead.score / <double><int>SURVEY_ONE + search.margin >= best.score
         if promising and (tries < most or best.score == PATCH_NO_SCORE):
-            place = follow_lead(search, lead, best.score, &tries)
+            # A place that cannot be the next result may still be a later one.
+            place = follow_lead(search, lead, best.score if search.count + 1 == wanted else PATCH_NO_SCORE, &tries)
             if is_found(search, place):
                 continue
             if reserve(&search.tried, 1, sizeof(Place)):
@@ -119,12 +125,22 @@ cdef int follow_leads(PatchSearch* search, Py_ssize_t wanted, double least) noex
             search.tried.count += 1
             if is_better(place, best):
                 best = place
-        elif best.score >= least:
+        elif best.score != PATCH_NO_SCORE:
             best = accept_place(search, best)
             tries = most - most // 8  # the later results build on what has been tried
+            if search.found[search.count - 1].score < least:
+                break
         else:
             break
     return 0
+
+
+cdef bint is_too_coarse(const Sketch* sketch, const Patch* patch) noexcept nogil:
+    """Whether the mask leaves too few cells, or shrinking has wiped out a fine pattern, such as a grating."""
+    cdef double area = sketch.shrink * sketch.shrink, variance = patch.spread / patch.pixels / patch.pixels
+    if sketch.cells < PATCH_LEAST_CELLS:
+        return True
+    return patch.rows * patch.cols <= PATCH_LARGEST_FINE and sketch.variance * area < PATCH_LEAST_KEPT * variance
 
 
 cdef Py_ssize_t search_at_scale(
@@ -134,7 +150,7 @@ cdef Py_ssize_t search_at_scale(
     cdef Scratch scratch = Scratch(NULL, False)
     cdef PatchSearch search
     cdef Sketch sketch = take_sketch(&scratch, &options.patch, options.pixels, shrink, steps)
-    while shrink > 1 and sketch.cells < PATCH_LEAST_CELLS and not scratch.failed:
+    while shrink > 1 and not scratch.failed and is_too_coarse(&sketch, &options.patch):
         shrink = 2 * shrink // 3
         sketch = take_sketch(&scratch, &options.patch, options.pixels, shrink, steps)
     if scratch.failed:
@@ -147,7 +163,7 @@ cdef Py_ssize_t search_at_scale(
     search.found = <Place*>item.out.data
     search.count = 0
     prepare_splitter(item.image, 0, &search.image)
-    scratch.failed = scratch.failed or follow_leads(&search, options.count, options.least)
+    scratch.failed = scratch.failed or follow_leads(queue, &search, options.count, options.least)
     free(search.tried.items)
     return release(&scratch) or search.count
 
@@ -175,6 +191,8 @@ cdef int patch_item(WorkQueue* queue, const void* argument, Item item) noexcept 
         while count > 0 and shrink > 1 and best.score < PATCH_POOR and is_affordable(&options.patch, shrink // 2):
             shrink //= 2
             count = search_at_scale(queue, options, item, shrink, 2)
+    while count > 0 and best[count - 1].score < options.least:
+        count -= 1
     options.found[item.index] = count
     return -1 if count < 0 else 0
 
@@ -186,6 +204,8 @@ def find_patch(Team team, images, patch, mask, Py_ssize_t count, double least, b
     cdef View inside
     if mask is not None:
         inside = view_of(mask)
+    if team is None:  # a thin patch, a sparse mask or many places take far longer than foreseen: watch for Ctrl-C
+        team = Team(1, 0)
     options.pixels = view_of(patch)
     options.count, options.least, options.exhaustive = count, least, exhaustive
     options.found = <Py_ssize_t*>address_of(found)

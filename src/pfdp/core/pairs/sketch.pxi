@@ -2,11 +2,15 @@
 # within a cell, so it is shrunk several times over, each time from another offset: its phases.
 # Uses: scratch, views, resize_taps, resize, patch_score.
 
+from libc.math cimport INFINITY
+
+
 cdef enum:
     SKETCH_MOST_PHASES = 16
-    SKETCH_NORM = 8192  # the length of each phase's weights
+    SKETCH_NORM = 8192  # the length of each phase's weights, at most
+    SKETCH_ROOM = 1 << 23  # for that length times the root of their number; a sum of products then fits 31 bits
     SKETCH_INSIDE = 230  # of 255: a cell counts if this much of it is inside the mask, in every phase
-    SKETCH_BLOCK_CELLS = 65536  # whose squares can be added in 32 bits
+    SKETCH_BLOCK_CELLS = 16384  # whose squares, in four channels, can be added in 32 bits
 
 
 cdef struct CellBlock:
@@ -17,6 +21,8 @@ cdef struct Sketch:
     Py_ssize_t shrink, steps  # there are `steps` phases down and across
     Py_ssize_t rows, cols, channels, pitch
     int16_t* weights  # (phases, rows, channels, pitch); each channel's add up to 0
+    double norm  # the length of each phase's weights
+    double variance  # of the cells, in the phase where it is least
     Py_ssize_t cells  # that count
     CellBlock* blocks  # which they fill
     Py_ssize_t block_count
@@ -74,7 +80,7 @@ cdef void list_blocks(Sketch* sketch, const uint8_t* counted) noexcept nogil:
                 left = col + 1
 
 
-cdef void weigh_phase(const Sketch* sketch, const uint8_t* cells, const uint8_t* counted, int16_t* out) noexcept nogil:
+cdef void weigh_phase(Sketch* sketch, const uint8_t* cells, const uint8_t* counted, int16_t* out) noexcept nogil:
     """The running sums are rounded, not the weights, so that the image's brightness has no effect at all."""
     cdef Py_ssize_t cell, channel, channels = sketch.channels, size = sketch.rows * sketch.cols
     cdef double means[4]
@@ -87,7 +93,8 @@ cdef void weigh_phase(const Sketch* sketch, const uint8_t* cells, const uint8_t*
             squares += counted[cell] * cells[cell * channels + channel] * cells[cell * channels + channel]
         means[channel] = total / <double>sketch.cells
         spread += covariation(sketch.cells, squares, total, total) / <double>sketch.cells
-    gain = <int>SKETCH_NORM / sqrt(spread) if spread > 0 else 0
+    sketch.variance = min(sketch.variance, spread / sketch.cells)
+    gain = sketch.norm / sqrt(spread) if spread > 0 else 0
     for channel in range(channels):
         running = before = 0
         for cell in range(size):
@@ -109,6 +116,7 @@ cdef Sketch take_sketch(
     sketch.cols = (patch.cols - phase_offset(&sketch, steps - 1)) // shrink
     sketch.pitch = round_up(sketch.cols, 2)
     sketch.cells = 0
+    sketch.variance = INFINITY
     cdef Py_ssize_t phase, size = sketch.rows * sketch.cols, phase_size = sketch.rows * sketch.channels * sketch.pitch
     cdef uint8_t* cells = <uint8_t*>take(scratch, size * sketch.channels)
     cdef uint8_t* counted = <uint8_t*>take(scratch, size)
@@ -118,6 +126,7 @@ cdef Sketch take_sketch(
     if scratch.failed:
         return sketch
     list_blocks(&sketch, counted)
+    sketch.norm = min(<double><int>SKETCH_NORM, <int>SKETCH_ROOM / sqrt(sketch.cells * sketch.channels + 1))
     for phase in range(steps * steps if sketch.cells else 0):
         scratch.failed = scratch.failed or shrink_phase(&sketch, pixels, phase, cells)
         if not scratch.failed:

@@ -6,11 +6,13 @@ cdef extern from *:
     """
     #define SPOT_LEAST_CORRELATION 0.6  /* to be used in a fit */
     #define SPOT_SURE_CORRELATION 0.8   /* to count as evidence, */
-    #define SPOT_SURE_VARIANCE 0.5      /* with a place that is known to this, in square pixels */
+    #define SPOT_SURE_VARIANCE 0.5      /* with a place that is known to this, in square pixels, */
+    #define SPOT_SURE_FIRMNESS 0.2      /* from texture that both images show */
     #define SPOT_NOISE 0.04             /* a tile's error is as if this share of its residual were independent noise */
     #define SPOT_FLOOR 0.0225           /* a variance that every tile has, since no scene is quite a plane */
     """
-    const double SPOT_LEAST_CORRELATION, SPOT_SURE_CORRELATION, SPOT_SURE_VARIANCE, SPOT_NOISE, SPOT_FLOOR
+    const double SPOT_LEAST_CORRELATION, SPOT_SURE_CORRELATION, SPOT_SURE_VARIANCE, SPOT_SURE_FIRMNESS
+    const double SPOT_NOISE, SPOT_FLOOR
 
 
 # Grey bytes side by side. Each level halves the one before.
@@ -85,7 +87,10 @@ cdef void track_spot(
     cdef Symmetric variance = tile_variance(&tile, shift.correlation)
     cdef Symmetric sureness = inverse_symmetric(mapped_variance(at, variance))
     spot.tracked = True
-    spot.sure = shift.correlation >= SPOT_SURE_CORRELATION and variance.xx + variance.yy < SPOT_SURE_VARIANCE
+    spot.sure = (
+        shift.correlation >= SPOT_SURE_CORRELATION and shift.firmness >= SPOT_SURE_FIRMNESS
+        and variance.xx + variance.yy < SPOT_SURE_VARIANCE
+    )
     link.u = at.x + at.xx * shift.x + at.xy * shift.y
     link.v = at.y + at.yx * shift.x + at.yy * shift.y
     link.uu, link.uv, link.vv = sureness.xx, sureness.xy, sureness.yy

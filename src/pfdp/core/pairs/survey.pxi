@@ -3,6 +3,7 @@
 
 cdef enum:
     SURVEY_BAND_ROWS = 32
+    SURVEY_PIECE_PRODUCTS = 1 << 30  # between looks for Ctrl-C, or one row's if that has more
     SURVEY_ONE = 1 << 24  # a correlation of 1
     SURVEY_PHASE_BITS = SKETCH_MOST_PHASES - 1  # of a score; they hold its phase
     SURVEY_TAKEN = -(1 << 30)
@@ -120,8 +121,8 @@ cdef inline void correlate_phases(
                 store_ints(out + col + lane, best)
 
 
-cdef inline void normalise_row(const double* spreads, Py_ssize_t cols, Int32Out scores) noexcept nogil:
-    cdef float score, gain = SURVEY_ONE // SKETCH_NORM
+cdef inline void normalise_row(const double* spreads, double norm, Py_ssize_t cols, Int32Out scores) noexcept nogil:
+    cdef float score, gain = <int>SURVEY_ONE / norm
     cdef Py_ssize_t col
     for col in range(cols):
         score = <float>(scores[col] & ~SURVEY_PHASE_BITS) * gain / sqrtf(<float>spreads[col])
@@ -160,7 +161,7 @@ cdef int survey_bands(void* argument, Py_ssize_t start, Py_ssize_t stop) noexcep
             else:
                 correlate_phases(survey, band, row, PRODUCT_PLACES, scores)
             window_spreads(survey, band, row, spreads + pitch, spreads)
-            normalise_row(spreads, survey.cols, scores)
+            normalise_row(spreads, survey.sketch.norm, survey.cols, scores)
             survey.row_best[top + row] = highest_of(scores, survey.cols)
         top += rows
     return release(&scratch)
@@ -183,7 +184,9 @@ cdef Survey take_survey(WorkQueue* queue, Scratch* scratch, View image, Sketch s
         scratch.failed = scratch.failed or resize_shared(
             queue, image, Region(0, 0, rows * shrink, cols * shrink), survey.image
         )
-    scratch.failed = scratch.failed or parallel_for(queue, survey_bands, &survey, survey.rows, SURVEY_BAND_ROWS)
+    cdef Py_ssize_t row_products = survey.pitch * sketch.rows * sketch.pitch * channels * sketch.steps * sketch.steps
+    cdef Py_ssize_t piece_rows = min(SURVEY_PIECE_PRODUCTS // row_products + 1, <Py_ssize_t>SURVEY_BAND_ROWS)
+    scratch.failed = scratch.failed or parallel_for(queue, survey_bands, &survey, survey.rows, piece_rows)
     return survey
 
 

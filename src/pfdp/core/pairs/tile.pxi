@@ -35,6 +35,7 @@ cdef struct Tile:
 cdef struct Shift:
     double x, y
     double correlation  # or 0 if the tile was lost
+    double firmness  # the correlation of the two images' gradients, in the tile's weakest direction
 
 
 cdef inline double sum_columns(const float* columns) noexcept nogil:
@@ -167,10 +168,30 @@ cdef void sample_tile(const View* image, Mapped centre, Shift shift, float* out)
     sample_channel(image, 0, &samples, TILE_AREA, out)
 
 
+cdef double firmness_of(const Tile* tile, const float* seen) noexcept nogil:
+    """Along a line or a ramp, a tile's only texture is its own noise, which the other image does not share."""
+    cdef float own[TILE_AREA]
+    cdef float other[TILE_AREA]
+    cdef Symmetric texture = tile.texture
+    cdef double half_gap = (texture.xx - texture.yy) / 2
+    cdef double gap = sqrt(half_gap * half_gap + texture.xy * texture.xy) + fabs(half_gap) + TILE_FLAT
+    # The eigenvector of the lesser eigenvalue.
+    cdef float x = -texture.xy / gap if half_gap > 0 else 1, y = 1 if half_gap > 0 else -texture.xy / gap
+    cdef int at
+    memset(other, 0, sizeof(other))
+    for at in range(TILE_AREA):
+        own[at] = x * tile.across[at] + y * tile.down[at]
+    for at in range(TILE_SIDE, TILE_AREA - TILE_SIDE):
+        other[at] = x * (seen[at + 1] - seen[at - 1]) + y * (seen[at + TILE_SIDE] - seen[at - TILE_SIDE])
+    for at in range(0, TILE_AREA, 16):  # the first and last columns lack a neighbour
+        other[at] = other[at + TILE_SIDE - 1] = 0
+    return tile_product(own, other) / sqrt(tile_product(own, own) * tile_product(other, other) + TILE_FLAT)
+
+
 cdef Shift track_tile(const Tile* tile, const View* image, Mapped centre) noexcept nogil:
     """How far from `centre` the other image shows the tile, in the tile's own pixels."""
     cdef float seen[TILE_AREA]
-    cdef Shift shift = Shift(0, 0, 0)
+    cdef Shift shift = Shift(0, 0, 0, 0)
     cdef Symmetric inverse = inverse_symmetric(tile.texture)
     cdef double energy, along, across, down, x, y, explained, correlation
     cdef int _step
@@ -192,5 +213,5 @@ cdef Shift track_tile(const Tile* tile, const View* image, Mapped centre) noexce
         if max(fabs(shift.x), fabs(shift.y)) > TILE_REACH:
             break
         if x * x + y * y < TILE_SETTLED * TILE_SETTLED * (1 + _step * _step):
-            return Shift(shift.x, shift.y, correlation)
-    return Shift(0, 0, 0)
+            return Shift(shift.x, shift.y, correlation, firmness_of(tile, seen))
+    return Shift(0, 0, 0, 0)

@@ -85,6 +85,14 @@ cdef int parallel_for(WorkQueue* queue, Task task, void* job, Py_ssize_t size, P
     return -queue.failed
 
 
+cdef int check_queue(WorkQueue* queue) noexcept nogil:
+    """For long work on the calling thread. Returns -1 once the call has failed or been interrupted."""
+    if queue == NULL:
+        return 0
+    queue.look(queue)
+    return -shared_read(&queue.failed)
+
+
 cdef inline void lock(Py_ssize_t* held) noexcept nogil:
     """For the few microseconds in which a piece adds its result to the others'."""
     while not shared_swap(held, 0, 1):
