@@ -70,6 +70,13 @@ assert_type(pfdp.count_matches(image, templates), NDArray[np.int64])
 assert_type(pfdp.count_matches([image], templates), NDArray[np.int64])
 assert_type(pfdp.match_map(image, templates), NDArray[np.bool_])
 assert_type(pfdp.match_map([image], templates), NDArray[np.bool_] | list[NDArray[np.bool_]])
+assert_type(pfdp.match_regions(image, templates), pfdp.Regions)
+assert_type(pfdp.match_regions([image], templates), list[pfdp.Regions])
+assert_type(pfdp.find_patch(image, image, mask=image), list[pfdp.Place])
+assert_type(pfdp.find_patch([image], path), list[list[pfdp.Place]])
+assert_type(pfdp.match_images(image, path), pfdp.Match)
+assert_type(pfdp.match_images([image], image), list[pfdp.Match])
+assert_type(pfdp.match_images(image, [image]), list[pfdp.Match])
 assert_type(pfdp.Templates.from_patches([image]), pfdp.Templates)
 assert_type(pfdp.Templates.from_boxes(image, [(0, 0, 4, 4)]), pfdp.Templates)
 """
@@ -83,6 +90,13 @@ assert_type([point.xy for point in found], list[Floats])
 assert_type(found.to_opencv(), list[cv2.KeyPoint])
 assert_type(pfdp.Keypoints.from_opencv(cv2.xfeatures2d.KAZE.create().detect(gray)), pfdp.Keypoints)
 assert_type([template.low for template in templates[:1]], list[Bytes])
+assert_type(pfdp.match_descriptors(found, found.descriptors, ratio=None), NDArray[np.intp])
+assert_type(pfdp.match_descriptors([found], found), list[NDArray[np.intp]])
+assert_type(pfdp.match_images("a.jpg", b"", transform="affine").matrix, NDArray[np.float64] | None)
+assert_type(pfdp.find_patch("a.jpg", "b.jpg")[0].box, tuple[int, int, int, int])
+assert_type([region.centre for region in pfdp.match_regions(gray, templates)[:3]], list[tuple[float, float]])
+assert_type([group.scores for group in pfdp.find_copies([path, gray])], list[list[float]])
+assert_type(pfdp.find_copies("photos").unreadable, dict[int, str])
 assert_type(pfdp.c_entry("lbp_codes")(0), int)
 assert_type(pfdp.load_model("throat").screen(path)[0].score, float | None)
 """
@@ -100,6 +114,9 @@ WRONG = {
     "pfdp.diffuse(gray, 2, 'G1')": "diffuse",
     "pfdp.resize(gray, 8).shap": "shap",
     "pfdp.count_matches(gray, [[0], [9]])": "count_matches",
+    "pfdp.match_images(gray, gray, transform='rigid')": "match_images",
+    "pfdp.match_images([gray], gray).matrix": "matrix",
+    "pfdp.find_patch(gray, gray).box": "box",
     "templates.lows": "lows",
     "pfdp.c_entry('lbp')": "c_entry",
     "pfdp.load_model('throat').screen(path)[0].scor": "scor",
