@@ -8,7 +8,7 @@ DEEP_TESTS := tests/cli/test_recipe_commands.py tests/recipes/influenza tests/re
 # Tools start each other by name: cython-lint runs pycodestyle.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-deep test-packages test-emulated test-checked lint bench accuracy model clean
+.PHONY: demo test test-deep test-packages test-emulated test-checked lint libpfdp wasm bench accuracy model clean
 
 demo: $(READY)
 	$(BIN)/pfdp demo
@@ -48,6 +48,18 @@ lint: .venv/deep
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
+# The C library, its header and its example, in build/c. docs/embedding.md shows a build with another toolchain.
+CONFIGURE := $(BIN)/cmake -S hosts/c -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python
+libpfdp: .venv/c
+	$(CONFIGURE) -B build/cmake/native -DCMAKE_INSTALL_LIBDIR=. -DCMAKE_INSTALL_INCLUDEDIR=. -DCMAKE_INSTALL_BINDIR=.
+	$(BIN)/cmake --build build/cmake/native
+	$(BIN)/cmake --install build/cmake/native --prefix build/c
+
+# The library's screening functions as build/wasm/pfdp.wasm.
+wasm: .venv/cross
+	$(CONFIGURE) -B build/wasm --toolchain $(CURDIR)/hosts/c/zig.cmake -DZIG_TARGET=wasm32-wasi
+	$(BIN)/cmake --build build/wasm
+
 # ONLY=match runs one section. The results replace those in docs/benchmarks.md.
 bench: .venv/bench .venv/deep
 	mkdir -p build/bench
@@ -77,6 +89,10 @@ $(READY): pyproject.toml CMakeLists.txt cmake/core.cmake $(CORE)
 .venv/dev .venv/bench: pyproject.toml | $(READY)
 	$(BIN)/python -m pip install --quiet --group $(@F) --editable ".[learn]"
 	$(BIN)/python -m pip install --quiet --group oracle
+	touch $@
+
+.venv/c .venv/cross: pyproject.toml | $(READY)
+	$(BIN)/python -m pip install --quiet --group $(@F)
 	touch $@
 
 .venv/deep: pyproject.toml | .venv/dev
