@@ -1,7 +1,7 @@
 """A model of each format version and recipe family keeps its answers. These files are never written again.
 
-They were fitted on synthetic pictures, and hold tiny made-up networks in place of pretrained ones. Those of version 2
-hold the bundled finder.
+They were fitted on synthetic pictures, and hold tiny made-up networks in place of pretrained ones. Those of version 2,
+and `v3-throat.json`, hold the bundled finder.
 """
 
 import json

@@ -1,6 +1,7 @@
 """The finder's parts in the core, beside their slow twins, and the bundled finder on synthetic throats."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -89,3 +90,21 @@ def test_any_image_gets_the_same_box_inside_it_on_every_build(build, shape, layo
     assert 0 <= top < bottom <= image.shape[0]
     assert 0 <= left < right <= image.shape[1]
     assert isa.load("baseline").find(FINDER._flat, image, image.shape) == (found.box, found.turn, found.score)
+
+
+@pytest.mark.parametrize("turn", [1, 2, 3])
+def test_a_turned_subject_gets_the_upright_ones_box(build, turn):
+    scene = far_throat(True, (150, 130), (30, 20, 110, 115))[0]  # so small that it is searched without resizing
+    top, left, bottom, right = FINDER.find(scene).box
+    marked = np.zeros(scene.shape[:2], bool)
+    marked[top:bottom, left:right] = True
+    rows, cols = np.nonzero(np.rot90(marked, -turn))
+    expected = (rows.min(), cols.min(), rows.max() + 1, cols.max() + 1)
+    found = FINDER.find(np.rot90(scene, -turn))
+    assert (found.box, found.turn) == (expected, turn)
+    assert found.score == replace(FINDER, searches_upright=False).find(np.rot90(scene, -turn)).score
+
+
+def test_a_finder_that_was_saved_without_that_second_search_goes_without():
+    assert FINDER.searches_upright
+    assert not pfdp.load_model(Path(__file__).parents[2] / "models/fixtures/v2-throat.json").finder.searches_upright

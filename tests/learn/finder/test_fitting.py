@@ -22,6 +22,7 @@ def test_learns_another_subject(finder):
     scene = awkward.blobs((400, 600, 3), 99, 20)
     scene[150:330, 300:480] = np.rot90(pfdp.resize(drawings.eye("pallor", 50)[0], 180), -1)
     found = finder.find(scene)
+    assert finder.searches_upright
     assert found.turn == 1
     assert found.box == pytest.approx((150, 300, 330, 480), abs=45)
     assert finder.find(awkward.blobs((400, 600, 3), 98, 20)) is None
