@@ -29,7 +29,7 @@ test-packages: .venv/dev
 test-emulated: .venv/dev
 	.ci/emulated $(or $(ARCHS),x86_64)
 
-# The kernels' tests on a build with bounds checks and AddressSanitizer (Linux, GCC).
+# The tests of the kernels and of screening, with the fuzzing of flat models, on a build with bounds checks and AddressSanitizer (Linux, GCC).
 # -S keeps the editable install out of the way.
 CHECKED := ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
@@ -39,7 +39,7 @@ test-checked: .venv/dev
 	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target build/checked \
 		-Ccmake.define.PFDP_CHECKED=ON -Cinstall.strip=false .
 	$(CHECKED) -c "import pfdp.runtime.isa as isa; assert b'__asan' in open(isa.core.__file__, 'rb').read()"
-	$(CHECKED) -m pytest --capture=sys tests/kernels tests/matching tests/features/finder tests/models/image
+	$(CHECKED) -m pytest --capture=sys tests/kernels tests/matching tests/features/finder tests/models/image tests/models/flat
 
 lint: .venv/deep
 	$(BIN)/ruff check .

@@ -4,10 +4,15 @@
 # Uses: scratch, match_zones, quality, cells, network, proposals, finder, checks, decision, findings, screening, texts,
 # utf8.
 
+from libc.string cimport strlen
+
+
 cdef enum:
     AUDIT_LEAST_SIDE = 20  # the smoothing and the quality measures need this many pixels
     AUDIT_MOST_SIDE = 1024  # as in pfdp.models.flat.file; it bounds the working memory
     AUDIT_MOST_TEMPLATES = 4096  # as in pfdp.models.flat.file
+    AUDIT_MOST_NOTES = 256  # of cautions and of limits, since a host shows them all
+    AUDIT_MOST_TEXT_BYTES = 1 << 24  # of a copy of every text. Rows may share one, so the file's size is no bound.
     AUDIT_MOST_GAIN = 1000  # of local contrast
     AUDIT_PASS_ROWS = 16  # setting up a pass costs about as much as this many more rows
 
@@ -15,7 +20,7 @@ cdef enum:
 # The largest magnitudes are those that a model file admits. With them, every sum stays finite.
 cdef extern from *:
     """
-    #define AUDIT_MOST_WORK 4e9    /* pixels times templates: a tenth of a second, and 1000 times the bundled model's */
+    #define AUDIT_MOST_WORK 4e9    /* pixels times templates: thousands of times the bundled model's */
     #define AUDIT_MOST_WEIGHT 1e30
     #define AUDIT_MOST_USUAL 1e12
     #define AUDIT_MOST_LAYER_NUMBER 1e9
@@ -195,12 +200,25 @@ cdef bint finder_is_sound(Audit audit, const Finder* finder) noexcept nogil:
     )
 
 
+cdef bint rows_are_sound(const uint8_t* pool, const int32_t* table, int32_t rows) noexcept nogil:
+    """Each row must be the start of a text. The pool ends with a zero, and the rows lie inside it."""
+    cdef int64_t total = 0
+    cdef int32_t row
+    for row in range(rows):
+        if table[row] > 0 and pool[table[row] - 1] != 0:
+            return False
+        total += strlen(<const char*>(pool + table[row])) + 1
+        if total > AUDIT_MOST_TEXT_BYTES:
+            return False
+    return True
+
+
 cdef bint texts_are_sound(Audit audit, const Screening* screening) noexcept nogil:
     """Every text must be whole UTF-8, and there must be one for everything that a verdict can hold."""
     if not holds_array(audit, screening.texts_at, 1, sizeof(Texts)):
         return False
     cdef const Texts* texts = texts_of(audit.model)
-    cdef int32_t kind, row, rows = texts.starts[<int>TEXT_KINDS]
+    cdef int32_t kind, rows = texts.starts[<int>TEXT_KINDS]
     for kind in range(<int>TEXT_KINDS):
         if not 0 <= texts.starts[kind] <= texts.starts[kind + 1]:
             return False
@@ -212,18 +230,18 @@ cdef bint texts_are_sound(Audit audit, const Screening* screening) noexcept nogi
         return False
     cdef const uint8_t* pool = audit.model + texts.pool_at
     cdef const int32_t* table = <const int32_t*>(audit.model + texts.table_at)
-    for row in range(rows):
-        if table[row] > 0 and pool[table[row] - 1] != 0:  # it starts inside another
-            return False
     return (
         pool[texts.pool_size - 1] == 0
         and is_utf8(pool, texts.pool_size)
+        and rows_are_sound(pool, table, rows)
         and text_count(audit.model, TEXT_CLASS) == 2
         and text_count(audit.model, TEXT_CODE) == <int>FAULT_FIRST_MEASURE + <int>MEASURE_COUNT
         and text_count(audit.model, TEXT_PROBLEM) == text_count(audit.model, TEXT_CODE)
         and text_count(audit.model, TEXT_TEMPLATE) == screening.counting.templates
         and text_count(audit.model, TEXT_FINDING) == screening.findings.groups
         and text_count(audit.model, TEXT_REASON) == screening.findings.groups * <int>AMOUNT_COUNT
+        and text_count(audit.model, TEXT_CAUTION) <= AUDIT_MOST_NOTES
+        and text_count(audit.model, TEXT_LIMIT) <= AUDIT_MOST_NOTES
     )
 
 

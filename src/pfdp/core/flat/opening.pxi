@@ -7,7 +7,7 @@ from libc.string cimport memcmp
 
 cdef enum:  # as in pfdp.models.flat.file
     OPENING_VERSION = 1
-    OPENING_MOST_BYTES = 1 << 24  # of the block
+    OPENING_MOST_BYTES = 1 << 24  # of the file, and of its block
     OPENING_CHECKED_FROM = 20  # the checksum covers all that follows it
 
 
@@ -82,6 +82,8 @@ cdef int read_file_header(const uint8_t* file, size_t size, FileHeader* header) 
         return OPENING_CUT_SHORT
     if size > header.file_size:
         return OPENING_ALTERED
+    if size > <size_t>OPENING_MOST_BYTES:
+        return OPENING_UNSOUND
     if checksum_of(file + <int>OPENING_CHECKED_FROM, size - OPENING_CHECKED_FROM) != header.checksum:
         return OPENING_ALTERED
     return OPENING_DONE if header.block_size <= OPENING_MOST_BYTES else OPENING_UNSOUND
