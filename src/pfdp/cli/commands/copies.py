@@ -72,6 +72,9 @@ def copies(
 
             with page.open() as file:
                 write_copies(file, rows, groups.total, list(groups.unreadable.values()), pool.thread_count(workers))
+    for row in rows:
+        if os.path.islink(row.path):
+            tell(f"{row.path} is only a link, which needs {os.path.realpath(row.path)}")
     tell(_summary(groups))
     sys.exit(status_after(len(groups.unreadable)))
 

@@ -43,10 +43,12 @@ class Group:
 
     @property
     def largest(self) -> Member | None:
-        """The one with more pixels than any other, if there is one."""
-        *_, second, first = sorted(self.members, key=lambda member: member.pixels)
-        are_all_known = all(member.url for member in self.members)
-        return first if are_all_known and first.pixels > second.pixels else None
+        """The file with more pixels than any other, if there is one. Links do not count."""
+        files = [member for member in self.members if not member.is_link]
+        if len(files) < 2 or not all(member.url for member in files):
+            return None
+        *_, second, first = sorted(files, key=lambda member: member.pixels)
+        return first if first.pixels > second.pixels else None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -33,8 +33,8 @@ def advice_after_no_match(transform: Transform, quick: bool) -> str:
 
 def matrix_lines(matrix: Array) -> list[str]:
     cells = [[f"{value + 0:.{_DIGITS}g}" for value in row] for row in matrix.tolist()]  # + 0 drops the sign of -0.0
-    width = max(len(cell) for row in cells for cell in row)
-    return ["  ".join(cell.rjust(width) for cell in row) for row in cells]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.rjust, row, widths)) for row in cells]
 
 
 def meaning_of(placement: Placement) -> dict[str, str]:
