@@ -47,9 +47,12 @@ def with_progress[Item](items: Iterable[Item], count: Callable[[], int], unit: s
 @contextmanager
 def progress_steps(total: int, unit: str) -> Iterator[Callable[[], object]]:
     """The same bar, for work that makes a call after each of its steps. It stays until the block ends."""
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
     from tqdm import tqdm
 
-    with tqdm(total=total, unit=f" {unit}", leave=False, disable=not sys.stderr.isatty()) as bar:
+    with tqdm(total=total, unit=f" {unit}", leave=False) as bar:
         yield bar.update
 
 

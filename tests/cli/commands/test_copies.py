@@ -84,6 +84,18 @@ def test_a_file_is_no_copy_of_itself(command, tmp_path):
     assert rows_in(done.stdout) == GROUPS
 
 
+def test_a_link_is_named_if_its_file_is_listed_too(command, tmp_path):
+    (tmp_path / "links").mkdir()
+    for name in "1.png", "more/crop.jpg":
+        (tmp_path / "links" / os.path.basename(name)).symlink_to(f"../photos/{name}")
+    done = command("copies", "links", "photos/1.png", "--report", "r.html")
+    assert done.stderr.splitlines()[:-1] == ["links/1.png is only a link to photos/1.png, so keep that file"]
+    assert "most pixels" not in (tmp_path / "r.html").read_text()
+
+    assert "link" not in command("copies", "links", "--report", "r.html").stderr
+    assert "most pixels" in (tmp_path / "r.html").read_text()
+
+
 def test_names_stay_text(command, tmp_path):
     names = ["=1+1.png", 'a;=b,"\n<img>.png', "\x1b[2J\udcff.png"]
     for name in names:

@@ -191,4 +191,4 @@ def test_no_extra_is_loaded(tmp_path, words):
     done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=True, timeout=600)
     loaded = set(re.findall(r"\| +(\w+)$", done.stderr, re.MULTILINE))
     assert "numpy" in loaded
-    assert not loaded & {"cv2", "sklearn", "scipy", "numba", "onnxruntime", "pandas", "torch"}
+    assert not loaded & {"cv2", "sklearn", "scipy", "numba", "onnxruntime", "pandas", "torch", "tqdm"}

@@ -72,9 +72,7 @@ def copies(
 
             with page.open() as file:
                 write_copies(file, rows, groups.total, list(groups.unreadable.values()), pool.thread_count(workers))
-    for row in rows:
-        if os.path.islink(row.path):
-            tell(f"{row.path} is only a link, which needs {os.path.realpath(row.path)}")
+    _warn_of_links([row.path for row in rows])
     tell(_summary(groups))
     sys.exit(status_after(len(groups.unreadable)))
 
@@ -94,6 +92,14 @@ def _rows_of(groups: CopyGroups) -> list[CopyRow]:
         for number, group in enumerate(groups, 1)
         for source, score in zip(group.sources, group.scores, strict=True)
     ]
+
+
+def _warn_of_links(paths: Sequence[str]) -> None:
+    """Whoever kept a link, and removed the file behind it as a copy, would have neither."""
+    files = {os.path.realpath(path): path for path in paths if not os.path.islink(path)}
+    for link in filter(os.path.islink, paths):
+        if target := files.get(os.path.realpath(link)):
+            tell(f"{link} is only a link to {target}, so keep that file")
 
 
 def _summary(groups: CopyGroups) -> str:

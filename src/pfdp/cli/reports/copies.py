@@ -43,8 +43,8 @@ class Group:
 
     @property
     def largest(self) -> Member | None:
-        """The file with more pixels than any other, if there is one. Links do not count."""
-        files = [member for member in self.members if not member.is_link]
+        """The file with more pixels than any other, if there is one. Links count only among links."""
+        files = [member for member in self.members if not member.is_link] or self.members
         if len(files) < 2 or not all(member.url for member in files):
             return None
         *_, second, first = sorted(files, key=lambda member: member.pixels)
