@@ -128,7 +128,7 @@ class Finder:
         What a window loses from its score for being small or turned. A photo holds many more such windows than large
         upright ones, so they need more evidence.
     searches_upright : bool
-        Whether a turned subject is sought again in the photo turned upright, so that its box does not depend on how
+        Whether a turned subject is sought again in the photo turned upright, so that its box hardly depends on how
         the camera was held.
 
     Examples
