@@ -34,7 +34,7 @@ def advice_after_no_match(transform: Transform, quick: bool) -> str:
 def matrix_lines(matrix: Array) -> list[str]:
     cells = [[f"{value + 0:.{_DIGITS}g}" for value in row] for row in matrix.tolist()]  # + 0 drops the sign of -0.0
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.rjust, row, widths)) for row in cells]
+    return ["  ".join(map(str.rjust, row, widths, strict=True)) for row in cells]
 
 
 def meaning_of(placement: Placement) -> dict[str, str]:
