@@ -10,6 +10,7 @@ from .features.finder.finder import Finder as Finder
 from .features.finder.finder import Found as Found
 from .features.segmentation.regions import segment_eye as segment_eye
 from .features.segmentation.regions import segment_tongue as segment_tongue
+from .io.images.frame import Frame as Frame
 from .io.images.reading import Masked as Masked
 from .io.images.reading import read_image as read_image
 from .io.tables.cohort import Cohort as Cohort

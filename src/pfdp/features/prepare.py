@@ -8,6 +8,7 @@ from pfdp.features.finder.finder import Finder
 from pfdp.features.masking import zoomed_to_mask
 from pfdp.features.segmentation.cut_outs import laid_on_black
 from pfdp.io.images.depth import checked_depth
+from pfdp.io.images.frame import Frame
 from pfdp.io.images.photo import Photo, Sighting
 from pfdp.io.images.reading import Masked, Source, read_as
 from pfdp.io.images.render import RESAMPLERS, Rendering, Resampler
@@ -35,6 +36,8 @@ class Preparation:
 
     def __call__(self, source: Source) -> Photo:
         """Raises `ImageError`. A photo in which the finder sees nothing comes whole, and says so."""
+        if self.finder and isinstance(source, Frame):
+            return self.finder.cut_out(self.for_core(source), self.size)
         photo = self.read(source)
         if self.zooms_to_mask:
             photo = zoomed_to_mask(photo, self.size)
@@ -50,6 +53,12 @@ class Preparation:
             return read_as(source, Rendering(depth=self.depth))
         searched = isinstance(source, Photo) and source.sighting is not Sighting.NOT_SOUGHT
         return read_as(source, self._for_search if self.finder and not searched else self._at_size)
+
+    def for_core(self, source: Source) -> Photo | Photo[Frame]:
+        """`read`, but a camera's frame that is to be searched stays as it is, for the core to convert what it needs."""
+        if self.finder and isinstance(source, Frame):
+            return Photo(source, source.size)
+        return self.read(source)
 
     @cached_property
     def _for_search(self) -> Rendering:

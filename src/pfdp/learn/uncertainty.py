@@ -10,6 +10,7 @@ from pfdp.learn import metrics
 from pfdp.learn.folds import balance
 from pfdp.learn.intervals import intervals
 from pfdp.models.band import Band
+from pfdp.models.operating_point import POINTS, Point
 
 #: The error that is aimed at outside the band, with the classes weighed equally.
 WANTED_ERROR = 0.05
@@ -17,6 +18,8 @@ WANTED_ERROR = 0.05
 _LEAST_REACH = 0.5
 #: A model that cannot reach the wanted error still answers for half of its cases. Its `about` gives the error left.
 _MOST_UNCERTAIN = 0.5
+#: The sensitivities and specificities for which a model records a threshold, in percent.
+_WANTED_RATES = (*range(50, 80, 5), *range(80, 101))
 
 
 def uncertain_band(truth: Array, chosen: Array, probabilities: Array, threshold: float) -> Band:
@@ -59,6 +62,8 @@ def measured(
     found = metrics.measure(truth, chosen, probabilities)
     ends = intervals(truth, chosen[None], probabilities[None], groups, out_of_fold=True)
     uncertain = np.array([band.holds(score) for score in scores_of(probabilities)])
+    has_scores = probabilities.shape[1] == 2 and not np.isin(probabilities, (0, 1)).all()
+    points = {POINTS: operating_points(truth, probabilities)} if has_scores else {}
     return {
         "measured": {
             "method": f"the fit's own {folds} folds over groups, which also calibrate it",
@@ -66,5 +71,21 @@ def measured(
             **band_figures(truth, chosen, uncertain),
             "intervals": {name: ends[name] for name in metrics.MAIN},
             "auroc_by_class": [metrics.number(area) for area in metrics.class_aurocs(truth, probabilities)],
-        }
+        },
+        **points,
+    }
+
+
+def operating_points(truth: Array, probabilities: Array) -> dict[str, list[list[float]]]:
+    """What `ScreeningModel.adjusted` needs to give the threshold that a fit for each rate would."""
+
+    def point(wanted: float, threshold: float) -> list[float]:
+        flagged = probabilities[:, 1] >= threshold
+        sensitivity, specificity = float(flagged[truth == 1].mean()), float(1 - flagged[truth == 0].mean())
+        return list(Point(wanted, float(f"{threshold:.6g}"), round(sensitivity, 4), round(specificity, 4)))
+
+    rates = [percent / 100 for percent in _WANTED_RATES]
+    return {
+        "sensitivity": [point(rate, metrics.operating_point(truth, probabilities[:, 1], rate)) for rate in rates],
+        "specificity": [point(rate, metrics.operating_point(truth, probabilities[:, 1], None, rate)) for rate in rates],
     }

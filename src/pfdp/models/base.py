@@ -10,8 +10,9 @@ from pfdp import arguments
 from pfdp.atomic import replacing
 from pfdp.features.finder.finder import Finder
 from pfdp.io.images.reading import Source
-from pfdp.models import file
+from pfdp.models import file, operating_point
 from pfdp.models.band import Band
+from pfdp.models.patient.result import PatientResult
 from pfdp.models.result import Result
 from pfdp.models.views import View
 
@@ -49,6 +50,8 @@ class ScreeningModel[R: Result](ABC):
         The least score that gives the positive one of two classes.
     uncertain : Band
         The scores, between its ``low`` and ``high``, that are too near the threshold to rely on.
+    prevalence : float
+        The share of positive cases that its scores assume: a half, unless it was `adjusted`.
     finder : Finder or None
         What finds the subject in a photo. Without one, the whole photo is judged.
 
@@ -62,17 +65,17 @@ class ScreeningModel[R: Result](ABC):
 
     #: The heading over the cases' names in a table.
     case_word: ClassVar[str]
-    #: The kind of result that it gives.
-    _result_type: ClassVar[type[Result]]
 
     classes: tuple[str, ...]
     about: dict[str, Any] = field(default_factory=dict)
     threshold: float = 0.5
     uncertain: Band = field(default_factory=Band)
+    prevalence: float = operating_point.EVEN
     finder: Finder | None = None
 
     def __post_init__(self) -> None:
         arguments.number(self.threshold, "the threshold", 1e-300, 1)
+        arguments.number(self.prevalence, "the prevalence", *operating_point.SHARE_LIMITS)
         if not isinstance(self.about, dict):
             raise ValueError("'about' must hold names and values")
 
@@ -98,19 +101,30 @@ class ScreeningModel[R: Result](ABC):
             raise ValueError(f"the model needs {count} class names, not {self.classes}")
 
     def screen(
-        self, sources: Case | Iterable[Case], *, workers: int | None = None, executor: Executor | None = None
+        self,
+        sources: Case | Iterable[Case],
+        *,
+        workers: int | None = None,
+        executor: Executor | None = None,
+        threshold: float | None = None,
+        sensitivity: float | None = None,
+        specificity: float | None = None,
+        prevalence: float | None = None,
     ) -> list[R]:
         """Judge images or patients. One that cannot be judged gets a result with a `problem`, and raises nothing.
 
         Parameters
         ----------
         sources : one case, or any iterable of them
-            For a `Model`: paths, folders, bytes, binary files or uint8 arrays.
+            For a `Model`: paths, folders, bytes, binary files, uint8 arrays, `Frame` objects or `Patient` objects.
+            A video clip gets one answer, as a patient does, and needs the extra ``video``.
             For a `PatientModel`: `Patient` objects, or the path of a table of patients.
         workers : int, optional
             The most threads to use. By default, all usable cores.
         executor : concurrent.futures.Executor, optional
             Runs the work in place of those threads, such as on other processes.
+        threshold, sensitivity, specificity, prevalence : float, optional
+            As in `adjusted`, which is quicker to call once than for each of many frames.
 
         Returns
         -------
@@ -123,6 +137,8 @@ class ScreeningModel[R: Result](ABC):
             If a source is of a kind that this model does not judge.
         TableError
             If a table of patients cannot be read.
+        ValueError
+            As in `adjusted`.
 
         Examples
         --------
@@ -132,16 +148,27 @@ class ScreeningModel[R: Result](ABC):
         >>> [result.label or result.code for result in pfdp.load_model("throat").screen(photos)]
         ['normal', 'pharyngitis', 'unreadable']
         """
-        return list(self.iter_screen(sources, workers=workers, executor=executor))
+        model = self.adjusted(
+            threshold=threshold, sensitivity=sensitivity, specificity=specificity, prevalence=prevalence
+        )
+        return list(model.iter_screen(sources, workers=workers, executor=executor))
 
     def iter_screen(
-        self, sources: Case | Iterable[Case], *, workers: int | None = None, executor: Executor | None = None
+        self,
+        sources: Case | Iterable[Case],
+        *,
+        workers: int | None = None,
+        executor: Executor | None = None,
+        threshold: float | None = None,
+        sensitivity: float | None = None,
+        specificity: float | None = None,
+        prevalence: float | None = None,
     ) -> Iterator[R]:
         """Judge images or patients as a stream, with memory that does not grow with their number.
 
         Parameters
         ----------
-        sources, workers, executor
+        sources, workers, executor, threshold, sensitivity, specificity, prevalence
             As in `screen`.
 
         Returns
@@ -159,7 +186,65 @@ class ScreeningModel[R: Result](ABC):
         pharyngitis
         pharyngitis
         """
-        return self._stream(sources, workers, executor)
+        model = self.adjusted(
+            threshold=threshold, sensitivity=sensitivity, specificity=specificity, prevalence=prevalence
+        )
+        return model._stream(sources, workers, executor)
+
+    def adjusted(
+        self,
+        *,
+        threshold: float | None = None,
+        sensitivity: float | None = None,
+        specificity: float | None = None,
+        prevalence: float | None = None,
+    ) -> Self:
+        """A copy of a model of two classes, at another operating point or for a local prevalence.
+
+        The uncertain band moves with the threshold. The copy can be saved and exported.
+
+        Parameters
+        ----------
+        threshold : float, optional
+            The least score that gives the positive class, on the scale of the scores that the copy gives.
+        sensitivity, specificity : float, optional
+            In place of `threshold`, one of these, from 0.5 to 1: the share of positives or of negatives to be judged
+            rightly, by the cross-validation in the model's fit.
+        prevalence : float, optional
+            The share of positives among those to be screened, such as 0.05. Scores become probabilities among them.
+            By itself it changes no label, since the threshold moves with the scores.
+
+        Returns
+        -------
+        ScreeningModel
+            Of the same kind. With no option, it is this model.
+
+        Raises
+        ------
+        ValueError
+            If more than one option sets the threshold, or the model cannot take one. The message says why.
+
+        Examples
+        --------
+        >>> import pfdp
+        >>> local = pfdp.load_model("throat").adjusted(prevalence=0.1)
+        >>> round(local.threshold, 3), local.adjusted(sensitivity=0.98).threshold < local.threshold
+        (0.1, True)
+        """
+        if threshold is None and sensitivity is None and specificity is None and prevalence is None:
+            return self
+        if sum(option is not None for option in (threshold, sensitivity, specificity)) > 1:
+            raise ValueError("give only one of threshold, sensitivity and specificity")
+        self.require_scores()
+        model = self if prevalence is None else operating_point.at_prevalence(self, prevalence)
+        if sensitivity is not None:
+            return operating_point.at_rate(model, "sensitivity", sensitivity)
+        if specificity is not None:
+            return operating_point.at_rate(model, "specificity", specificity)
+        if threshold is not None:
+            threshold = arguments.number(threshold, "threshold", *operating_point.SHARE_LIMITS)
+            return operating_point.at_threshold(model, threshold)
+        return model
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as one file. An earlier file is replaced only once the new one is whole.
@@ -228,12 +313,23 @@ class ScreeningModel[R: Result](ABC):
     def with_depth(self, depth: int) -> Self:
         """The same model, for 16-bit files that use this many bits."""
 
+    def require_scores(self) -> None:
+        """Raises `ValueError` unless it gives scores, of one of two classes, on which a threshold can move."""
+        if len(self.classes) != 2:
+            raise ValueError(f"an operating point and a prevalence need two classes, not {len(self.classes)}")
+
+    @abstractmethod
+    def with_scores_shifted(self, shift: float) -> Self:
+        """What `adjusted` starts from, to add `shift` to the log odds of each score."""
+
     @abstractmethod
     def to_json(self) -> dict[str, Any]:
         """The content of its file."""
 
     @abstractmethod
-    def cases_in(self, places: Sequence[str], **listing: Unpack[ListingOptions]) -> Callable[[], Iterable[Case]]:
+    def cases_in(
+        self, places: Sequence[str], group: str | None = None, **listing: Unpack[ListingOptions]
+    ) -> Callable[[], Iterable[Case]]:
         """What lists the cases in a command's files, folders or tables, each time that it is called."""
 
     @property
@@ -258,4 +354,4 @@ class ScreeningModel[R: Result](ABC):
         restored: dict[str, Any] = {
             name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
         }
-        return self._result_type(**restored)
+        return PatientResult(**restored) if "group" in restored else Result(**restored)

@@ -17,13 +17,19 @@ from pfdp.cli.jobs.runner import RunOptions
 from pfdp.cli.jobs.screening import ScreeningJob, run_screening
 from pfdp.cli.outputs import kinds
 from pfdp.cli.outputs.claims import Output, claimed
+from pfdp.io.tables.groups import NO_GROUPS
+from pfdp.io.tables.table import key
 from pfdp.models.loading import load_model
+from pfdp.models.operating_point import EVEN
+from pfdp.recipes.registry import RATE_LIMITS
 
 if TYPE_CHECKING:
     from pfdp.models.base import ScreeningModel
     from pfdp.models.result import Result
 
 _DEFAULT_MODEL = "throat"
+_SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
+_RATE = click.FloatRange(*RATE_LIMITS)
 
 
 def _names(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str] | None:
@@ -49,6 +55,17 @@ def _names(ctx: click.Context, param: click.Parameter, text: str | None) -> list
 )
 @click.option("--min-count", type=options.Numbers(), help="Matches that a template needs.  [default: 1]")
 @click.option("--at-least", type=int, help="Templates that must reach that count.  [default: 1]")
+@click.option(
+    "--group",
+    metavar="COLUMN",
+    help="One answer for each patient: a table's column, a level of folders (folder1), or filename.",
+)
+@click.option("--threshold", type=_SHARE, metavar="SCORE", help="The least score that is flagged.")
+@click.option("--sensitivity", type=_RATE, metavar="SHARE", help="Or the share of positives to flag, such as 0.95.")
+@click.option("--specificity", type=_RATE, metavar="SHARE", help="Or the share of negatives to pass.")
+@click.option(
+    "--prevalence", type=_SHARE, metavar="SHARE", help="The local share of positives, such as 0.05, for the scores."
+)
 @click.option("--save-model", type=options.OUTPUT, help="Also save the model, for --model.")
 @click.option("--out", type=options.OUTPUT, help="Write results to a .csv or .jsonl file.")
 @click.option("--format", "format_name", type=click.Choice(list(WRITERS)), help="Format of the results.")
@@ -64,6 +81,11 @@ def screen(
     paths: Sequence[str],
     model_name: str | None,
     patches: str | None,
+    group: str | None,
+    threshold: float | None,
+    sensitivity: float | None,
+    specificity: float | None,
+    prevalence: float | None,
     save_model: Path | None,
     out: Path | None,
     format_name: str | None,
@@ -76,7 +98,7 @@ def screen(
     scheduler: str | None,
     **rule_options: Any,
 ) -> None:
-    """Screen the images in files and nested folders, or those that one table lists."""
+    """Screen the images and video clips in files and nested folders, or those that one table lists."""
     listing = take_listing_options(rule_options)
     rule_options = options.given(**rule_options)
     if patches and model_name:
@@ -91,7 +113,15 @@ def screen(
     model = _paper_rule(patches, rule_options) if patches else load_model(model_name or _DEFAULT_MODEL)
     if depth:
         model = model.with_depth(depth)
-    job = ScreeningJob(model, model.cases_in(paths, **listing))
+    adjusted = model.adjusted(
+        threshold=threshold, sensitivity=sensitivity, specificity=specificity, prevalence=prevalence
+    )
+    job = ScreeningJob(
+        adjusted,
+        adjusted.cases_in(paths, group, **listing),
+        is_grouped=group is not None and key(group) != NO_GROUPS,
+        is_adjusted=adjusted is not model or model.prevalence != EVEN,
+    )
     with ExitStack() as stack:
 
         def claim(path: Path | None, kind: kinds.Kind, resumable: str | None = None) -> Output | None:

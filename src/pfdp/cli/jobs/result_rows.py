@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING
 from pfdp.cli.jobs.csv_lines import csv_line
 from pfdp.cli.terminal import printable
 from pfdp.errors import ImageError
+from pfdp.models.patient.result import PatientResult
 
 if TYPE_CHECKING:
     from pfdp.models.base import ScreeningModel
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 #: In CSV, before and after the model's own.
 FIRST_COLUMNS = ("path", "label", "score", "problem")
 LAST_COLUMNS = ("box", "code", "uncertain", "turn")
+#: After those, where a model of images judges patients.
+PATIENT_COLUMNS = ("group", "views")
 #: Of the longest code.
 _NOTE_WIDTH = len("unreadable")
 #: Of a box in a photo of up to 9,999 pixels a side.
@@ -44,7 +47,7 @@ def _box_text(result: Result) -> str | None:
 class RowWriter(ABC):
     """Writes its headings when it is made."""
 
-    def __init__(self, file: IO[str], model: ScreeningModel[Result]) -> None:
+    def __init__(self, file: IO[str], model: ScreeningModel[Result], *, is_grouped: bool = False) -> None:
         self._file = file
         self._model = model
 
@@ -53,9 +56,11 @@ class RowWriter(ABC):
 
 
 class CsvWriter(RowWriter):
-    def __init__(self, file: IO[str], model: ScreeningModel[Result]) -> None:
-        super().__init__(file, model)
-        file.write(csv_line([*FIRST_COLUMNS, *model.columns, *LAST_COLUMNS]))
+    def __init__(self, file: IO[str], model: ScreeningModel[Result], *, is_grouped: bool = False) -> None:
+        super().__init__(file, model, is_grouped=is_grouped)
+        self._adds_patient = is_grouped and tuple(model.columns) != PATIENT_COLUMNS
+        added = PATIENT_COLUMNS if self._adds_patient else ()
+        file.write(csv_line([*FIRST_COLUMNS, *model.columns, *LAST_COLUMNS, *added]))
 
     def write(self, result: Result) -> None:
         row = [
@@ -69,6 +74,8 @@ class CsvWriter(RowWriter):
             "true" if result.uncertain else "false",
             result.turn,
         ]
+        if self._adds_patient and isinstance(result, PatientResult):
+            row += [result.group, len(result.frames)]
         self._file.write(csv_line(row))
 
 
@@ -80,15 +87,15 @@ class JsonLinesWriter(RowWriter):
 class TableWriter(RowWriter):
     """The name comes last, so that the columns line up without knowing the rows to come."""
 
-    def __init__(self, file: IO[str], model: ScreeningModel[Result]) -> None:
-        super().__init__(file, model)
+    def __init__(self, file: IO[str], model: ScreeningModel[Result], *, is_grouped: bool = False) -> None:
+        super().__init__(file, model, is_grouped=is_grouped)
         self._label_width = max(map(len, ["problem", *model.classes]))
         self._print: Callable[..., None] = print
         if file.isatty():
             from tqdm import tqdm
 
             self._print = tqdm.write  # keeps the progress bar below the rows
-        self._write_row("label", "score", "note", "box", model.case_word)
+        self._write_row("label", "score", "note", "box", "patient" if is_grouped else model.case_word)
 
     def write(self, result: Result) -> None:
         box = _box_text(result) or "-"

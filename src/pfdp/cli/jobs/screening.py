@@ -11,7 +11,9 @@ from pfdp.cli.jobs.result_rows import RowWriter, TableWriter, json_line
 from pfdp.cli.jobs.runner import RunOptions, running
 from pfdp.cli.status import ExitStatus
 from pfdp.cli.terminal import tell
+from pfdp.models import operating_point
 from pfdp.models.file import fingerprint
+from pfdp.models.patient.result import PatientResult
 from pfdp.models.refusals import Refusals
 from pfdp.models.result import Result
 from pfdp.runtime import pool
@@ -27,6 +29,10 @@ if TYPE_CHECKING:
 class ScreeningJob:
     model: ScreeningModel[Result]
     list_cases: Callable[[], Iterable[Case]]
+    #: Whether the user has gathered images into patients.
+    is_grouped: bool = False
+    #: Whether the threshold or the prevalence is not the fit's own, so that the user is told what it is.
+    is_adjusted: bool = False
 
     def identity(self) -> str:
         return fingerprint(self.model)
@@ -75,6 +81,13 @@ class _Tally:
         return self._refusals.remarks(self._labels.total())
 
 
+def _tell_unread(result: Result) -> None:
+    """A row with a verdict would not show that one of its patient's files was passed over."""
+    if isinstance(result, PatientResult) and not result.problem:
+        for problem in result.unread:
+            tell(f"{result.name} was judged on the frames that could be read; {problem}")
+
+
 def run_screening(
     job: ScreeningJob,
     options: RunOptions,
@@ -84,27 +97,29 @@ def run_screening(
     save_model: Output | None = None,
 ) -> ExitStatus:
     tally = _Tally(job.model.classes)
+    settings = [operating_point.in_words(job.model)] if job.is_adjusted else []
     with ExitStack() as stack:
         page = stack.enter_context(report.open()) if report else None
         run = stack.enter_context(running(job, options))
         if save_model:  # only now, so that a run which is refused writes nothing
             job.model.save(save_model.path)
-        rows = writer(run.file, job.model)
+        rows = writer(run.file, job.model, is_grouped=job.is_grouped)
 
         def written() -> Iterator[tuple[Case, Result]]:
             for case, result in run.outcomes():
                 rows.write(result)
                 tally.add(result)
+                _tell_unread(result)
                 yield case, result
 
         if page:
             from pfdp.cli.reports.screening import write_screening
 
-            write_screening(page, job.model, written(), pool.thread_count(options.workers))
+            write_screening(page, job.model, written(), pool.thread_count(options.workers), settings)
         else:
             for _ in written():
                 pass
     cautions = [f"caution from the model's fit: {caution}" for caution in job.model.cautions]
-    for line in [tally.summary(run.reused), *tally.remarks(), *cautions]:
+    for line in [tally.summary(run.reused), *settings, *tally.remarks(), *cautions]:
         tell(line)
     return run.status

@@ -17,9 +17,10 @@ from pathlib import Path
 from typing import IO
 
 from pfdp.cli.jobs import copy_rows
-from pfdp.cli.jobs.result_rows import FIRST_COLUMNS, LAST_COLUMNS
+from pfdp.cli.jobs.result_rows import FIRST_COLUMNS, LAST_COLUMNS, PATIENT_COLUMNS
 from pfdp.cli.outputs.signed_images import is_signed
 from pfdp.models import file as model_file
+from pfdp.models.patient.result import PatientResult
 
 #: Every kind shows itself within this many bytes, so that a large file of another kind is never read whole.
 _START_BYTES = 1024
@@ -27,7 +28,9 @@ _ARCHIVE_START = b"PK"
 
 #: The patterns of headings are matched against them joined by line ends. Before the finder, results ended with the
 #: model's own columns.
-_RESULT_HEADINGS = "\n".join(FIRST_COLUMNS) + r"((\ncount_.*)*|\ngroup\nviews)" + "(\n" + "\n".join(LAST_COLUMNS) + ")?"
+_PATIENT_HEADINGS = "\n" + "\n".join(PATIENT_COLUMNS)
+_LAST_HEADINGS = "\n" + "\n".join(LAST_COLUMNS) + f"({_PATIENT_HEADINGS})?"
+_RESULT_HEADINGS = "\n".join(FIRST_COLUMNS) + rf"((\ncount_.*)*|{_PATIENT_HEADINGS})({_LAST_HEADINGS})?"
 _FEATURE_HEADINGS = r"path\nproblem(\nx\ny\nsize\nangle\nresponse(\ndescriptors_\d+)+|(\nhistogram_\d+)+|(\ncount_.*)+)"
 _FEATURE_ARRAYS = [
     {"path", "failed", "problem", "image", *own}
@@ -80,8 +83,6 @@ def _is_result_row(row: list[str]) -> bool:
 
 
 def _are_json_results(file: IO[bytes]) -> bool:
-    from pfdp.models.patient.result import PatientResult
-
     known = {field.name for field in fields(PatientResult)}
     needed = set(FIRST_COLUMNS)
     # To parse every line would take as long as screening a small photo, so one is parsed for each number of keys.

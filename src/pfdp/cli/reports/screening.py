@@ -1,6 +1,6 @@
 """The report of a screening: a card for each case."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING
 
@@ -54,7 +54,11 @@ class Checkboxes:
 
 
 def write_screening(
-    file: IO[str], model: ScreeningModel[Result], outcomes: Iterable[tuple[Case, Result]], threads: int
+    file: IO[str],
+    model: ScreeningModel[Result],
+    outcomes: Iterable[tuple[Case, Result]],
+    threads: int,
+    settings: Sequence[str] = (),
 ) -> None:
     """`outcomes` pairs each case with its result. They stream, so that memory stays flat."""
     checkboxes = Checkboxes(model.classes)
@@ -90,6 +94,7 @@ def write_screening(
         classes=model.classes,
         importance=importance if isinstance(importance, Mapping) else {},
         cautions=model.cautions,
+        settings=settings,
         refusals=refusals,
         cards=cards(),
         checkboxes=checkboxes,

@@ -12,6 +12,7 @@ from pfdp.array_types import Array, Box
 from pfdp.features.finder.cells import CELL_CHANNELS, WINDOW_FIELDS, turned_clockwise
 from pfdp.features.finder.layers import LAYER_STRUCT, OUTPUT_UNIT, Layer
 from pfdp.features.flat import FlatWriter
+from pfdp.io.images.frame import Frame
 from pfdp.io.images.photo import Photo, Sighting
 from pfdp.io.images.reading import Source, read_for_search
 from pfdp.runtime import isa
@@ -168,7 +169,7 @@ class Finder:
 
         Parameters
         ----------
-        image : path, bytes, binary file or numpy.ndarray
+        image : path, bytes, binary file, numpy.ndarray or Frame
             An image file, or uint8 pixels of any size.
 
         Returns
@@ -189,16 +190,17 @@ class Finder:
         >>> pfdp.load_model("throat").finder.find(sideways).turn
         1
         """
-        photo = read_for_search(image)
+        photo = Photo(image, image.size) if isinstance(image, Frame) else read_for_search(image)
         best = self.best_window(photo.pixels, photo.original)
         return best if best.score >= np.float32(self.threshold) else None
 
-    def best_window(self, pixels: Array, original: tuple[int, int] | None = None) -> Found:
+    def best_window(self, pixels: Array | Frame, original: tuple[int, int] | None = None) -> Found:
         """The likeliest window of uint8 RGB pixels, however low its score, in a photo of the size `original`."""
-        box, turn, score = isa.core.find(self._flat, pixels, original or pixels.shape[:2])
+        size = pixels.size if isinstance(pixels, Frame) else pixels.shape[:2]
+        box, turn, score = isa.core.find(self._flat, pixels, original or size)
         return Found(box=box, turn=turn, score=score)
 
-    def cut_out(self, photo: Photo, size: tuple[int, int]) -> Photo:
+    def cut_out(self, photo: Photo | Photo[Frame], size: tuple[int, int]) -> Photo:
         """The upright subject of an RGB photo at `size`, or all of the photo if there is none."""
         pixels = np.empty((*size, 3), np.uint8)
         box, turn = isa.core.prepare(self._flat, photo, pixels)

@@ -1,10 +1,13 @@
 """From pixels that are already in memory to the channels and the size that are wanted."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from pfdp.errors import ImageError
+from pfdp.io.images.frame import Frame, rgb_of
 from pfdp.io.images.photo import Photo
 from pfdp.io.images.pillow_images import stored_from
 from pfdp.io.images.render import Rendering, Stored, render
@@ -35,6 +38,12 @@ def render_array(array: NDArray[np.uint8], rendering: Rendering) -> Photo:
     if rendering.for_search:  # the core shrinks what it needs of it
         return Photo(array, original)
     return render(Stored(array, original), rendering)
+
+
+def render_frame(frame: Frame, rendering: Rendering) -> Photo:
+    """The core resizes a frame before it converts it, unless the resizing must be Pillow's."""
+    size = rendering.size if rendering.size and rendering.resampler == "pfdp" else frame.size
+    return replace(render_array(rgb_of(frame, size), rendering), original=frame.size)
 
 
 def _is_opaque(rgba: NDArray[np.uint8]) -> bool:

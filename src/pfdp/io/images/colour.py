@@ -76,8 +76,13 @@ def conversion_for_image(
         codes = None
     profile = source.info.get("icc_profile")
     if codes and (source.format == "PNG" or not profile):  # only in PNG do the codes outrank a profile
-        return conversion_to_srgb(mode, None, _coded_space(codes))
+        return conversion_to_srgb(mode, None, _coded_space(codes.primaries, codes.transfer))
     return conversion_to_srgb(mode, profile, _declared_space(source, exif))
+
+
+def conversion_for_codes(primaries: int, transfer: int) -> Conversion | None:
+    """`conversion_to_srgb` for RGB from a video."""
+    return conversion_to_srgb("RGB", None, _coded_space(primaries, transfer))
 
 
 def without_inks(cmyk: Image.Image, conversion: Conversion | None) -> Image.Image:
@@ -125,10 +130,10 @@ def _changes_nothing(conversion: Conversion) -> bool:
     return bool(np.abs(converted - probe).max() <= 1)
 
 
-def _coded_space(codes: ColourCodes) -> ColourSpace:
-    if codes.transfer in _HDR_CODES:
+def _coded_space(primaries: int, transfer: int) -> ColourSpace:
+    if transfer in _HDR_CODES:
         raise ImageError("it is an HDR image, which has no single sRGB rendering; export it as SDR")
-    return ColourSpace(_CHROMATICITIES_BY_CODE.get(codes.primaries, _SRGB), _GAMMAS_BY_CODE.get(codes.transfer))
+    return ColourSpace(_CHROMATICITIES_BY_CODE.get(primaries, _SRGB), _GAMMAS_BY_CODE.get(transfer))
 
 
 def _declared_space(source: Image.Image, exif: Image.Exif) -> ColourSpace | None:

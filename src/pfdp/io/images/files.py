@@ -49,9 +49,10 @@ def _read_open_file(file: IO[bytes], name: str | None, rendering: Rendering) -> 
     can_seek = hasattr(file, "seekable") and file.seekable() and file.tell() == 0
     if not can_seek:
         return read_file(file.read(), name, rendering)
-    file_format = _format_of(file.read(formats.SIGNATURE_BYTES), name)
+    header = file.read(formats.SIGNATURE_BYTES)
     size = file.seek(0, os.SEEK_END)
-    file.seek(0)
+    file.seek(0)  # before any error, since a video is then read as a clip
+    file_format = _format_of(header, name)
     if file_format not in (Format.JPEG, Format.NETPBM):
         return _read_seeking(file, file_format, rendering)
     if size > MAX_BYTES:

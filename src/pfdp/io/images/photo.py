@@ -18,10 +18,11 @@ class Sighting(IntEnum):
 
 
 @dataclass(eq=False, slots=True)
-class Photo:
+class Photo[Pixels = NDArray[np.uint8]]:
     """Pixels as they were read or, once prepared, as a model sees them. It is never changed."""
 
-    pixels: NDArray[np.uint8]
+    #: On its way to a finder in the core, a camera's `Frame` may stand here unconverted.
+    pixels: Pixels
     #: Upright height and width before resizing.
     original: tuple[int, int]
     #: The user's own outline of the subject, if any.

@@ -15,16 +15,17 @@ from pfdp import arguments
 from pfdp.array_types import Pair
 from pfdp.errors import ImageError, MissingExtraError, one_line
 from pfdp.io.images import masks
-from pfdp.io.images.arrays import render_array
+from pfdp.io.images.arrays import render_array, render_frame
 from pfdp.io.images.depth import checked_depth
 from pfdp.io.images.files import File, read_file
+from pfdp.io.images.frame import Frame
 from pfdp.io.images.limits import LIMIT_IN_WORDS, MAX_PIXELS
 from pfdp.io.images.photo import Photo
 from pfdp.io.images.pillow_images import stored_from
 from pfdp.io.images.quiet import quietly
 from pfdp.io.images.render import Rendering, render
 
-type Picture = File | NDArray[np.uint8] | Image.Image
+type Picture = File | NDArray[np.uint8] | Image.Image | Frame
 
 #: A mask's highest value is white, so that one of 0 and 1 survives.
 _AS_MASK = Rendering(stretch=True)
@@ -79,7 +80,7 @@ def read_image(
 
     Parameters
     ----------
-    source : str, os.PathLike, bytes, binary file, PIL.Image.Image or numpy.ndarray
+    source : str, os.PathLike, bytes, binary file, PIL.Image.Image, numpy.ndarray or Frame
         A JPEG, PNG, TIFF, BMP, WebP, GIF, AVIF, JPEG 2000, PGM or PPM file; or HEIC or DICOM, with the extras
         ``heic`` and ``dicom``. The content decides, not the extension.
         An open file is read from where it stands, and is left open.
@@ -154,7 +155,7 @@ def is_one_source(value: object) -> bool:
         holds_paths = value.dtype.kind in "UO"
         has_image_shape = value.ndim == 2 or value.shape[2:] in ((1,), (3,), (4,))
         return has_image_shape and not holds_paths
-    if isinstance(value, str | os.PathLike | bytes | bytearray | memoryview | Image.Image | Photo | Masked):
+    if isinstance(value, str | os.PathLike | bytes | bytearray | memoryview | Image.Image | Frame | Photo | Masked):
         return True
     return hasattr(value, "read")
 
@@ -185,6 +186,8 @@ def read_as(source: Source, rendering: Rendering) -> Photo:
         return _read_picture(source, rendering)
     if isinstance(source, np.ndarray):
         return render_array(source, rendering)
+    if isinstance(source, Frame):
+        return render_frame(source, rendering)
     if isinstance(source, Photo):
         return _read_again(source, rendering)
     if isinstance(source, Masked):
@@ -204,7 +207,7 @@ def _read_picture(source: File | Image.Image, rendering: Rendering) -> Photo:
         file = source.place if isinstance(source, Anchored) else source
         return render(read_file(file, name, rendering), rendering, name)
     except Exception as error:  # decoders fail in every way on damaged files
-        raise ImageError(f"{name or 'the image'}: {_cause(error)}") from error
+        raise ImageError(f"{name or 'the image'}: {cause_of(error)}") from error
 
 
 def _read_again(photo: Photo, rendering: Rendering) -> Photo:
@@ -228,7 +231,7 @@ def _read_masked(source: Masked, rendering: Rendering) -> Photo:
     return replace(photo, mask=masks.resized(inside, photo.pixels.shape[:2], rendering.resampler))
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
     if isinstance(error, MemoryError):

@@ -95,7 +95,7 @@ def patients_in_paths(
             return None
         if _are_patients(names, labels, depth):
             return _by_folder(paths, levels, depth)
-    starts = [_start_of_name(path) for path in paths]
+    starts = [start_of_name(path) for path in paths]
     if len(set(starts)) < MANY_CODES or all(_ENDS_WITH_DAY.search(start) for start in set(starts) - set(paths)):
         return None
     return _by_file_name(paths) if is_repeating_identifier(starts, labels, named_so=False) else None
@@ -136,11 +136,11 @@ def _by_folder(paths: Sequence[str], levels: Sequence[Folders], depth: int) -> G
 
 
 def _by_file_name(paths: Sequence[str]) -> Grouping:
-    names = spelled_alike(_start_of_name(path) for path in paths)
+    names = spelled_alike(start_of_name(path) for path in paths)
     return Grouping(names, "each file's name, up to the end of its first number, is taken for its patient")
 
 
-def _start_of_name(path: str) -> str:
+def start_of_name(path: str) -> str:
     """The path itself where the name has no such start."""
     start = _START_OF_NAME.match(os.path.splitext(os.path.basename(path))[0])
     return start[0] if start else path

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
+from pfdp.io.images.portable import portable
 from pfdp.io.images.reading import Source, is_one_source
 from pfdp.io.tables.cells import MISSING, ColumnKind, spelling
-from pfdp.io.tables.groups import NO_GROUPS, named_group_column
+from pfdp.io.tables.groups import NO_GROUPS, group_column, named_group_column
 from pfdp.io.tables.listed import listed_files, path_column
 from pfdp.io.tables.options import ListingOptions
 from pfdp.io.tables.patient_rows import agreed_value, cases_of, first_row_of_each_frame, values_in
@@ -19,15 +20,16 @@ VISIT = "visit"
 
 @dataclass(frozen=True, eq=False, init=False)
 class Patient:
-    """One patient's photos and clinical data, for a `PatientModel` to judge or for a `Cohort`.
+    """One patient's photos and clinical data, for any model to give one answer for, or for a `Cohort`.
 
     Parameters
     ----------
     frames : image or iterable of images, optional
-        The photos or video frames, as paths, bytes, binary files or uint8 arrays. One image by itself is one frame,
-        and so is an array of (H, W) or of (H, W, C) with 1, 3 or 4 channels. None is read here.
+        The photos, frames and video clips, as paths, bytes, binary files, uint8 arrays or `Frame` objects. One image
+        by itself is one frame, and so is an array of (H, W) or of (H, W, C) with 1, 3 or 4 channels. None is read here.
     clinical : mapping of str to number, bool, str or None, optional
         The value in each clinical column, by its name in any letter case. Give None for a value that is not known.
+        Only a `PatientModel` uses them.
     name : str, optional
         It comes back as the result's ``group``.
     quality : iterable of bool or None, optional
@@ -108,6 +110,13 @@ def _as_grades(quality: Iterable[bool | None], frame_count: int) -> Sequence[boo
     return grades
 
 
+def portable_case(case: Source | Patient) -> Any:
+    """An image or a patient that another process or machine can read."""
+    if isinstance(case, Patient):
+        return replace(case, frames=[portable(frame) for frame in case.frames])
+    return portable(case)
+
+
 def read_patients(
     data: str | os.PathLike[str],
     kinds: Mapping[str, str],
@@ -115,17 +124,19 @@ def read_patients(
     *,
     frames: bool,
     key_columns: Mapping[str, str] | None = None,
+    group: str | None = None,
     **listing: Unpack[ListingOptions],
 ) -> list[Patient]:
     """The patients of a table, for screening with a model that has these clinical columns.
 
-    The `key_columns` of the fit serve again, where this table has them.
+    The `key_columns` of the fit serve again, where this table has them, unless `group` names the patient's column.
     """
     key_columns = key_columns or {}
-    table = read_table(data, [PATH, GROUP, *kinds], listing.get("encoding"))
+    table = read_table(data, [PATH, group or GROUP, *kinds], listing.get("encoding"))
     present = {role: name for role, name in key_columns.items() if name in table.columns}
-    group = None
-    if key_columns.get(GROUP) != NO_GROUPS:
+    if group is not None:
+        group = group_column(table, group)
+    elif key_columns.get(GROUP) != NO_GROUPS:
         group = present.get(GROUP) or named_group_column(table, taken=kinds)
     cases = cases_of(table, group, present.get(VISIT) if group else None, identifier)
 

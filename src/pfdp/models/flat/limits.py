@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from pfdp.models.image.decisions import Rules
+from pfdp.models.operating_point import EVEN
 
 if TYPE_CHECKING:
     from pfdp.models.image.model import Model
@@ -20,6 +21,10 @@ def limits_of(model: Model) -> list[str]:
         limits.append("The whole photo is judged, so it must be an upright close-up.")
     if isinstance(model.decision, Rules):
         limits.append("The score is 0 or 1, by a rule. It is not a probability.")
+    elif model.prevalence != EVEN:
+        limits.append(
+            f"The score assumes {model.classes[1]} in {100 * model.prevalence:.4g}% of those screened."
+        )
     else:
         limits.append(
             f"The score assumes that both classes are equally common. Where {model.classes[1]} is rare, "

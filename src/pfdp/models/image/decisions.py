@@ -145,6 +145,12 @@ class Linear(CoreDecision):
         offsets = [writer.add(array, float) for array in (self._centre, self._rows.T, self._bias)]
         return self.inputs, self.classes, 0, self.log_counts, *offsets, 0
 
+    def shifted(self, shift: float) -> Linear:
+        """With `shift` added to the log odds of the last class."""
+        bias = self.bias.copy()
+        bias[-1] += shift
+        return Linear(self.weights, self.usual, bias, self.log_counts)
+
     def reasons(self, values: Array, names: Sequence[str], chosen: int, classes: Sequence[str]) -> list[Reason]:
         """The features that pushed hardest towards the chosen class."""
         pushes, verdict = self.pushes(values, chosen), f"points to {classes[chosen]}"

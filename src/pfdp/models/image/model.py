@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
 import numpy as np
@@ -17,17 +17,27 @@ from pfdp.features.checks import NO_FAULT, NO_LIMITS, Checks
 from pfdp.features.counts import MatchCounts
 from pfdp.features.looks import turned
 from pfdp.features.prepare import Preparation
+from pfdp.features.quality import quality_of
+from pfdp.io.images.clips import is_clip
+from pfdp.io.images.frame import Frame
 from pfdp.io.images.photo import Photo, Sighting
-from pfdp.io.images.portable import portable
 from pfdp.io.images.reading import Source, as_several, name_of, read_photo
 from pfdp.io.images.render import Resampler
+from pfdp.io.images.shots import shot_again
+from pfdp.io.tables.grouped import patients_among
+from pfdp.io.tables.groups import NO_GROUPS
 from pfdp.io.tables.options import ListingOptions
+from pfdp.io.tables.patients import Patient, portable_case
 from pfdp.io.tables.places import images_in, with_folders_listed
-from pfdp.models.base import ScreeningModel, TemplateNumbers
-from pfdp.models.image.decisions import CoreDecision, Decision
+from pfdp.io.tables.table import key
+from pfdp.models.base import Case, ScreeningModel, TemplateNumbers
+from pfdp.models.choice import merit
+from pfdp.models.image.burst import judge_burst
+from pfdp.models.image.decisions import CoreDecision, Decision, Linear, Rules
 from pfdp.models.image.findings import Findings
-from pfdp.models.image.one_call import OneCall, obstacle_to_one_call
-from pfdp.models.image.sources import can_be_read_again, is_one_image
+from pfdp.models.image.one_call import OneCall, Verdict, obstacle_to_one_call
+from pfdp.models.image.sources import can_be_read_again, is_one_case
+from pfdp.models.patient.result import PatientResult
 from pfdp.models.result import Reason, Result, refused
 from pfdp.models.views import SIDE, View, overview, plain_views, view_of
 from pfdp.runtime import pool
@@ -42,7 +52,9 @@ MAX_SIDE = 4096
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Model(ScreeningModel[Result]):
-    """A model that gives one answer for each image. `ScreeningModel` has its methods and its other attributes.
+    """A model that judges images. `ScreeningModel` has its methods and its other attributes.
+
+    For a `Patient` or a video clip, it pools the best frames into one `PatientResult`.
 
     Attributes
     ----------
@@ -68,7 +80,6 @@ class Model(ScreeningModel[Result]):
     """
 
     case_word: ClassVar = "path"
-    _result_type: ClassVar = Result
 
     size: tuple[int, int]
     features: Features
@@ -128,24 +139,38 @@ class Model(ScreeningModel[Result]):
 
     def _stream(self, sources: Any, workers: int | None, executor: Executor | None) -> Iterator[Result]:
         several = as_several(sources)
-        images = with_folders_listed(several)
+        cases = with_folders_listed(several)
         if executor is not None:
-            return stream_on(executor, self.judge, map(portable, images))
-        threads = pool.thread_count(workers, cost=0) if is_one_image(several) else pool.thread_count(workers)
-        return pool.stream(self.judge, images, threads)
+            return stream_on(executor, self.judge, map(portable_case, cases))
+        if is_one_case(several):
+            pool.thread_count(workers, cost=0)  # it checks `workers` at once
+            return map(partial(self.judge, workers=workers), cases)
+        return pool.stream(self.judge, cases, pool.thread_count(workers))
 
-    def judge(self, source: Source) -> Result:
-        """The result for one image."""
-        path = name_of(source)
+    def judge(self, case: Case, workers: int | None = 1) -> Result:
+        """The result for one image, clip or patient. The `workers` share the frames of the last two."""
+        if isinstance(case, Patient):
+            return judge_burst(self, case.frames, case.name, pool.thread_count(workers))
+        path = name_of(case)
         try:
-            if self._one_call:
-                return self._judge_at_once(path, self.prepare.read(source), self._one_call)
-            return self._judge_in_steps(path, self.prepare(source))
+            result, _ = self.judge_frame(case, path)
         except ImageError as error:
+            if is_clip(case):  # asked only now, so that a photo's file is opened once
+                return judge_burst(self, [case], None, pool.thread_count(workers))
             return refused(path, error)
+        return result
 
-    def _judge_at_once(self, path: str | None, photo: Photo, call: OneCall) -> Result:
-        verdict = call(photo)
+    def judge_frame(self, source: Source, path: str | None, *, with_merit: bool = False) -> tuple[Result, float]:
+        """The result for one image and, if asked for, its merit among the frames of a burst. Raises `ImageError`."""
+        if self._one_call:
+            photo = self.prepare.for_core(source)
+            verdict = self._one_call(photo)
+            return self._result_of(verdict, path, photo), verdict.merit
+        prepared = self.prepare(source)
+        result = self._judge_in_steps(path, prepared)
+        return result, merit(quality_of(prepared)) if with_merit and not result.problem else 0
+
+    def _result_of(self, verdict: Verdict, path: str | None, photo: Photo | Photo[Frame]) -> Result:
         if verdict.fault != NO_FAULT:
             error = (self.checks or NO_LIMITS).refusal(verdict.fault, photo.original)
             return refused(path, error, verdict.box, verdict.turn)
@@ -189,12 +214,7 @@ class Model(ScreeningModel[Result]):
     def conclude(self, path: str | None, values: Array, box: Box | None = None, turn: int = 0) -> Result:
         """The result for feature values that are already known."""
         probabilities = self.decision(values)
-        if len(self.classes) == 2:
-            score = probabilities[1]
-            chosen = int(score >= self.threshold)
-        else:
-            chosen = self.decision.choose(probabilities)
-            score = probabilities[chosen]
+        chosen, score = self.label_and_score(probabilities)
         return self._result(
             path,
             values.tolist() if self.counted else [],
@@ -205,6 +225,13 @@ class Model(ScreeningModel[Result]):
             box=box,
             turn=turn,
         )
+
+    def label_and_score(self, probabilities: Array) -> tuple[int, float]:
+        """The label is a place in `classes`."""
+        if len(self.classes) == 2:
+            return int(probabilities[1] >= self.threshold), float(probabilities[1])
+        chosen = self.decision.choose(probabilities)
+        return chosen, float(probabilities[chosen])
 
     def _result(
         self,
@@ -268,6 +295,23 @@ class Model(ScreeningModel[Result]):
         """The same model, for 16-bit files that use this many bits."""
         return replace(self, depth=depth)
 
+    def require_scores(self) -> None:
+        """Raises `ValueError` unless it gives scores, of one of two classes, on which a threshold can move."""
+        super().require_scores()
+        if isinstance(self.decision, Rules):
+            raise ValueError(
+                "this model decides by rules and scores 0 or 1, so it has no threshold to move and takes no "
+                "prevalence; fit it with the --sensitivity that you want"
+            )
+
+    def with_scores_shifted(self, shift: float) -> Self:
+        """The shift joins the decision's bias, so that the core applies it in every host."""
+        if not isinstance(self.decision, Linear):
+            raise ValueError(
+                "this model is not calibrated, so it takes no prevalence; fit it without --paper"
+            )
+        return replace(self, decision=self.decision.shifted(shift))
+
     def to_json(self) -> dict[str, Any]:
         """The content of its file."""
         return {
@@ -281,12 +325,18 @@ class Model(ScreeningModel[Result]):
             "decision": self.decision,
             "threshold": self.threshold,
             "uncertain": self.uncertain,
+            "prevalence": self.prevalence,
             "finder": self.finder,
         }
 
-    def cases_in(self, places: Sequence[str], **listing: Unpack[ListingOptions]) -> Callable[[], Iterable[Source]]:
-        """What lists the images among files and folders, or those of one table."""
-        return images_in(places, **listing)
+    def cases_in(
+        self, places: Sequence[str], group: str | None = None, **listing: Unpack[ListingOptions]
+    ) -> Callable[[], Iterable[Case]]:
+        """What lists the images among files and folders, or those of one table; or, with a `group`, their patients."""
+        if group is None or key(group) == NO_GROUPS:
+            return images_in(places, **listing)
+        patients = patients_among(places, group, **listing)
+        return lambda: patients
 
     @property
     def columns(self) -> list[str]:
@@ -297,15 +347,24 @@ class Model(ScreeningModel[Result]):
         """A result's values for `columns`."""
         return [result.counts.get(name) for name in self.counted]
 
-    def views(self, case: Source, result: Result) -> list[View]:
+    def views(self, case: Case, result: Result) -> list[View]:
         """The photo and, with a verdict, what the model saw: the regions or the templates that it went by."""
-        if not can_be_read_again(case):
+        sources = case.frames if isinstance(case, Patient) else [case]
+        source = next((source for source in sources if name_of(source) == result.path), None)
+        if source is None or not can_be_read_again(source):
             return []
+        try:
+            image = shot_again(source, result.frame_number) if isinstance(result, PatientResult) else source
+        except ImageError:
+            return []
+        return self._views_of_image(image, result)
+
+    def _views_of_image(self, case: Source, result: Result) -> list[View]:
         if result.problem:
             return plain_views(case, result.box)
         try:
             photo = self.prepare.read(case)
-            prepared = self.upright(self.prepare(photo))
+            prepared = self.upright(self.prepare(case if isinstance(case, Frame) else photo))
             lines = self._templates_behind(result)
             marks = {lines.get(name, name): mark for name, mark in self.features.marks(prepared, lines).items()}
             # A model that sees fewer pixels, or grey ones, is still shown on the photo as a person would see it.

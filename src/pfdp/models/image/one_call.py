@@ -10,6 +10,7 @@ from pfdp.features.counts import COUNTING_STRUCT, MatchCounts
 from pfdp.features.finder.finder import FINDER_STRUCT
 from pfdp.features.flat import FlatWriter
 from pfdp.features.prepare import Preparation
+from pfdp.io.images.frame import Frame
 from pfdp.io.images.photo import Photo
 from pfdp.kernels.contrast import MIN_SIDE
 from pfdp.models.band import Band
@@ -101,6 +102,6 @@ class OneCall:
         self.writer = writer
         self.findings = findings
 
-    def __call__(self, photo: Photo) -> Verdict:
-        """`photo` is RGB, as `Preparation.read` gives it."""
+    def __call__(self, photo: Photo | Photo[Frame]) -> Verdict:
+        """`photo` is as `Preparation.for_core` gives it."""
         return Verdict._make(isa.core.screen(self._flat, photo))

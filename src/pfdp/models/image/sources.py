@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pfdp.io.images.reading import Source, name_of
 
 
-def is_one_image(sources: Iterable[Source]) -> bool:
+def is_one_case(sources: Iterable[object]) -> bool:
     """Whether that is known without going through them."""
     if not isinstance(sources, list | tuple) or len(sources) != 1:
         return False

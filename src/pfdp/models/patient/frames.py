@@ -1,9 +1,7 @@
 """Keeps the best few frames of a burst."""
 
-import math
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +9,7 @@ import numpy as np
 
 from pfdp import arguments
 from pfdp.array_types import Array
-from pfdp.errors import Code, ImageError, Unusable
+from pfdp.errors import ImageError, Unusable
 from pfdp.features.checks import NO_LIMITS, Checks
 from pfdp.features.finder.finder import Finder
 from pfdp.features.prepare import Preparation
@@ -19,25 +17,12 @@ from pfdp.features.quality import measure_quality
 from pfdp.io.images.photo import Photo
 from pfdp.io.images.reading import Source
 from pfdp.io.images.render import Resampler
+from pfdp.io.images.shots import Shot
+from pfdp.models.choice import MOST_FRAMES, Choice, Rated, merit
 from pfdp.models.patient.ensemble import network_from_json
-from pfdp.runtime import pool
+from pfdp.models.result import Result, refused
 
 SIZE = (256, 256)
-#: How far below the best a frame's merit may be: about a third less sharp.
-_SLACK = 0.4
-#: Beyond these, more focus is grain and more contrast is shadow. They were set by trial, as was the brightness.
-_ENOUGH_FOCUS = 0.45
-_ENOUGH_CONTRAST = 0.4
-_BEST_BRIGHTNESS = 160
-
-
-def merit(measures: Mapping[str, float]) -> float:
-    """Higher for a frame that is sharp, clear of fog and well exposed."""
-    sharpness = math.log(min(measures["focus"], _ENOUGH_FOCUS) + 0.01)
-    clarity = math.log(min(measures["contrast"], _ENOUGH_CONTRAST) + 0.01)
-    wrong_light = abs(math.log((measures["brightness"] + 1) / _BEST_BRIGHTNESS))
-    bad_exposure = wrong_light + 4 * measures["white"] + measures["clipped"]
-    return sharpness + 0.5 * clarity - 0.5 * bad_exposure
 
 
 @dataclass(frozen=True)
@@ -52,7 +37,7 @@ class FrameChooser:
     depth: int | None = None
 
     def __post_init__(self) -> None:
-        arguments.whole(self.most, "views", 1, 32)
+        arguments.whole(self.most, "views", 1, MOST_FRAMES)
 
     @cached_property
     def prepare(self) -> Preparation:
@@ -60,24 +45,21 @@ class FrameChooser:
 
     def __call__(self, frames: Sequence[Source], threads: int = 1) -> list[Photo]:
         """The best first. Raises `Unusable` if no frame will do."""
-        best: list[tuple[float, Photo]] = []
-        problems: Counter[tuple[str, Code]] = Counter()
-        for rated in pool.stream(self._attempt, frames, min(threads, max(len(frames), 1))):
-            if isinstance(rated, Exception):
-                problems[str(rated), rated.code] += 1
-            else:
-                best = sorted([*best, rated], key=lambda pair: -pair[0])[: self.most]
-        if not best:
-            cause, code = problems.most_common(1)[0][0] if problems else ("the patient has no photo", "no_photo")
-            raise Unusable(f"no usable frame among {len(frames)}: {cause}", code)
-        return [photo for value, photo in best if value >= best[0][0] - _SLACK]
+        choice = self.choose(frames, threads)
+        require_usable(choice)
+        return [photo for photo, _ in choice.chosen()]
 
-    def _attempt(self, frame: Source) -> tuple[float, Photo] | ImageError | Unusable:
+    def choose(self, frames: Sequence[Source], threads: int = 1) -> Choice[Photo]:
+        choice = Choice[Photo](self.most)
+        choice.consider(frames, self._attempt, threads)
+        return choice
+
+    def _attempt(self, shot: Shot) -> Rated[Photo] | Result:
         try:
-            photo = self.prepare(frame)
-            return self._rate(photo), photo
+            photo = replace(self.prepare(shot.image()), name=shot.path)
+            return Rated(self._rate(photo), photo)
         except (ImageError, Unusable) as error:
-            return error
+            return refused(shot.path, error)
 
     def _rate(self, photo: Photo) -> float:
         measures = measure_quality(photo.pixels)
@@ -103,3 +85,10 @@ class FrameChooser:
             resampler=data["resampler"],
             depth=data["depth"],
         )
+
+
+def require_usable(choice: Choice[Photo]) -> None:
+    tally = choice.tally()
+    if not tally["usable"]:
+        refusal, _ = choice.commonest_refusal()
+        raise Unusable(f"no usable frame among {tally['seen']}: {refusal.problem}", refusal.code or "unusable")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
 import numpy as np
@@ -13,16 +14,18 @@ from pfdp import arguments
 from pfdp.array_types import Array
 from pfdp.errors import ImageError, Unusable
 from pfdp.io.images.photo import Photo
-from pfdp.io.images.portable import portable
 from pfdp.io.images.reading import name_of
+from pfdp.io.images.shots import shot_again
 from pfdp.io.tables.options import DataOptions, ListingOptions
-from pfdp.io.tables.patients import VISIT, Patient, read_patients
+from pfdp.io.tables.patients import VISIT, Patient, portable_case, read_patients
 from pfdp.io.tables.table import is_table
 from pfdp.models.base import ScreeningModel
+from pfdp.models.choice import Choice
 from pfdp.models.file import PATIENTS
+from pfdp.models.operating_point import log_odds, shifted
 from pfdp.models.patient.clinical import Column, emptiness, encode, owners, paired
 from pfdp.models.patient.ensemble import IMAGES, Stack
-from pfdp.models.patient.frames import SIZE, FrameChooser
+from pfdp.models.patient.frames import SIZE, FrameChooser, require_usable
 from pfdp.models.patient.result import PatientResult
 from pfdp.models.result import MOST_REASONS
 from pfdp.models.views import View, plain_views, view_of
@@ -74,7 +77,6 @@ class PatientModel(ScreeningModel[PatientResult]):
 
     kind: ClassVar = PATIENTS
     case_word: ClassVar = "patient"
-    _result_type: ClassVar = PatientResult
 
     clinical_columns: Sequence[Column]
     chooser: FrameChooser | None
@@ -107,7 +109,10 @@ class PatientModel(ScreeningModel[PatientResult]):
         }
 
     def _patients(
-        self, given: str | os.PathLike[str] | Patient | Iterable[Patient], **listing: Unpack[ListingOptions]
+        self,
+        given: str | os.PathLike[str] | Patient | Iterable[Patient],
+        group: str | None = None,
+        **listing: Unpack[ListingOptions],
     ) -> Iterable[Patient]:
         if isinstance(given, Patient):
             return [given]
@@ -116,12 +121,14 @@ class PatientModel(ScreeningModel[PatientResult]):
         if not is_table(given):
             raise ValueError(f"this model judges patients: give a table of their frames and data, not {given}")
         frames = self.chooser is not None
-        return read_patients(given, self.kinds, self.identifier, frames=frames, key_columns=self.key_columns, **listing)
+        return read_patients(
+            given, self.kinds, self.identifier, frames=frames, key_columns=self.key_columns, group=group, **listing
+        )
 
     def _stream(self, sources: Any, workers: int | None, executor: Executor | None) -> Iterator[PatientResult]:
         patients = self._patients(sources)
         if executor is not None:
-            sent = (replace(patient, frames=[portable(frame) for frame in patient.frames]) for patient in patients)
+            sent = map(portable_case, patients)
             return stream_on(executor, self.judge, sent, 1 if self.chooser else _CLINICAL_CHUNK)
         threads = pool.thread_count(workers) if self.chooser else 1
         return (self.judge(patient, threads) for patient in patients)
@@ -130,18 +137,25 @@ class PatientModel(ScreeningModel[PatientResult]):
         """The result for one patient."""
         if not isinstance(patient, Patient):
             raise TypeError(f"expected a table's path or pfdp.Patient(frames, clinical), not {type(patient).__name__}")
+        choice = Choice[Photo](1)
         try:
             values = encode(self.clinical_columns, patient.clinical)
             too_empty = emptiness(self.clinical_columns, patient.clinical, self.least_filled)
             if too_empty and not self.chooser:
                 raise Unusable(too_empty, "bad_data")
-            photos = self.chooser(patient.frames, threads) if self.chooser else []
+            if self.chooser:
+                choice = self.chooser.choose(patient.frames, threads)
+                require_usable(choice)
         except Unusable as error:
             first = name_of(patient.frames[0]) if len(patient.frames) else None
-            return PatientResult(path=first, problem=str(error), code=error.code, group=patient.name)
+            return PatientResult(path=first, problem=str(error), code=error.code, group=patient.name, **choice.tally())
 
+        photos = [photo for photo, _ in choice.chosen()]
+        numbers = tuple(number for _, number in choice.chosen())
         scores, components = self._scores(photos, values, threads)
-        score = float(scores[0].clip(0, 1))
+        shift = log_odds(self.prevalence)
+        score = shifted(float(scores[0].clip(0, 1)), shift)
+        components = {name: shifted(probability, shift) for name, probability in components.items()}
         chosen = int(score >= self.threshold)
         reasons = self._clinical_reasons(scores, chosen, patient)
         if too_empty and self.least_filled:
@@ -160,6 +174,9 @@ class PatientModel(ScreeningModel[PatientResult]):
             group=patient.name,
             frames=tuple(photo.name for photo in photos),
             components=components,
+            frame_numbers=numbers,
+            frame_number=numbers[0] if numbers else None,
+            **choice.tally(),
         )
 
     def _scores(self, photos: Sequence[Photo], values: Array, threads: int) -> tuple[Array, dict[str, float]]:
@@ -204,6 +221,10 @@ class PatientModel(ScreeningModel[PatientResult]):
         """The same model, for 16-bit files that use this many bits."""
         return replace(self, chooser=replace(self.chooser, depth=depth)) if self.chooser else self
 
+    def with_scores_shifted(self, shift: float) -> Self:
+        """Itself, since it applies its `prevalence` as it judges."""
+        return self
+
     def to_json(self) -> dict[str, Any]:
         """The content of its file."""
         return {
@@ -211,6 +232,7 @@ class PatientModel(ScreeningModel[PatientResult]):
             "classes": self.classes,
             "threshold": self.threshold,
             "uncertain": self.uncertain,
+            "prevalence": self.prevalence,
             "identifier": self.identifier,
             "key_columns": self.key_columns,
             "least_filled": self.least_filled,
@@ -219,9 +241,11 @@ class PatientModel(ScreeningModel[PatientResult]):
             "folds": self.folds,
         }
 
-    def cases_in(self, places: Sequence[str], **listing: Unpack[ListingOptions]) -> Callable[[], Iterable[Patient]]:
+    def cases_in(
+        self, places: Sequence[str], group: str | None = None, **listing: Unpack[ListingOptions]
+    ) -> Callable[[], Iterable[Patient]]:
         """What lists the patients of some tables."""
-        patients = [patient for place in places for patient in self._patients(place, **listing)]
+        patients = [patient for place in places for patient in self._patients(place, group, **listing)]
         return lambda: patients
 
     @property
@@ -237,9 +261,10 @@ class PatientModel(ScreeningModel[PatientResult]):
         """The best frame with its box, and each frame that was used as the networks saw it."""
         views = []
         if result.path and os.path.isfile(result.path) and (result.problem or result.box):
-            views += plain_views(result.path, result.box)
-        for path in result.frames:
+            with suppress(ImageError):
+                views += plain_views(shot_again(result.path, result.frame_number), result.box)
+        for path, number in zip_longest(result.frames, result.frame_numbers):
             if self.chooser and path and os.path.isfile(path):
                 with suppress(ImageError):
-                    views.append(view_of(self.chooser.prepare(path), judged=True))
+                    views.append(view_of(self.chooser.prepare(shot_again(path, number)), judged=True))
         return views

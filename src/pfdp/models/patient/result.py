@@ -7,7 +7,10 @@ from pfdp.models.result import Result
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PatientResult(Result):
-    """The answer for one patient. It has the fields of `Result`, whose `path`, `box` and `turn` are the best frame's.
+    """The answer for one patient or clip. It has the fields of `Result`.
+
+    Its `path`, `box` and `turn` are those of one frame: the best that was used or, from a `Model`, the best whose own
+    label agrees, which also gives the `reasons` and the `counts`.
 
     Attributes
     ----------
@@ -16,7 +19,15 @@ class PatientResult(Result):
     frames : tuple
         The paths of the frames that were used, the best first; None for one that came from memory.
     components : dict
-        The probability of the positive class by each part of the ensemble.
+        The probability of the positive class by each part of a `PatientModel`'s ensemble.
+    frame_numbers : tuple
+        For each of `frames`, its number within its clip, from 0; or None for a photo.
+    frame_number : int or None
+        The same for the frame that `path` and `box` are of.
+    seen, usable : int
+        How many frames there were, and how many of them passed the checks.
+    unread : tuple of str
+        The problem of each file that could not be read, or not to its end. The answer comes from the rest.
 
     Examples
     --------
@@ -28,10 +39,15 @@ class PatientResult(Result):
     group: str | None = None
     frames: tuple[str | None, ...] = ()
     components: dict[str, float] = field(default_factory=dict)
+    frame_numbers: tuple[int | None, ...] = ()
+    frame_number: int | None = None
+    seen: int = 0
+    usable: int = 0
+    unread: tuple[str, ...] = ()
 
     @property
     def name(self) -> str | None:
-        """What a person knows the case by: here, the patient's name.
+        """What a person knows the case by: here, the patient's name, or else the path.
 
         Examples
         --------
@@ -39,4 +55,4 @@ class PatientResult(Result):
         >>> pfdp.PatientResult(path=None, group="patient 7").name
         'patient 7'
         """
-        return self.group
+        return self.path if self.group is None else self.group
