@@ -8,7 +8,7 @@ DEEP_TESTS := tests/cli/test_recipe_commands.py tests/recipes/influenza tests/re
 # Tools start each other by name: cython-lint runs pycodestyle.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-deep test-packages test-emulated test-checked lint libpfdp wasm bench accuracy model clean
+.PHONY: demo test test-deep test-packages test-emulated test-checked lint libpfdp wasm web test-web bench-web bench accuracy model clean
 
 demo: $(READY)
 	$(BIN)/pfdp demo
@@ -60,6 +60,20 @@ wasm: .venv/cross
 	$(CONFIGURE) -B build/wasm --toolchain $(CURDIR)/hosts/c/zig.cmake -DZIG_TARGET=wasm32-wasi
 	$(BIN)/cmake --build build/wasm
 
+# The page, as a static folder in build/web. MODEL=FILE gives it another model, and TEXTS=FILE another language.
+web: wasm
+	$(BIN)/python hosts/web/build.py build/wasm/pfdp.wasm build/web \
+		$(if $(MODEL),--model "$(MODEL)") $(if $(TEXTS),--texts "$(TEXTS)")
+
+# The page's types and tests. It needs chromium and tsc, which Debian has in chromium and node-typescript.
+test-web: web .venv/dev .venv/web
+	tsc --project hosts/web
+	$(BIN)/pytest tests/hosts/web
+
+# Times the page in Chromium, and rewrites the table in docs/web.md.
+bench-web: web .venv/dev .venv/web
+	$(BIN)/python -m benchmarks.web
+
 # ONLY=match runs one section. The results replace those in docs/benchmarks.md.
 bench: .venv/bench .venv/deep
 	mkdir -p build/bench
@@ -91,7 +105,7 @@ $(READY): pyproject.toml CMakeLists.txt cmake/core.cmake $(CORE)
 	$(BIN)/python -m pip install --quiet --group oracle
 	touch $@
 
-.venv/c .venv/cross: pyproject.toml | $(READY)
+.venv/c .venv/cross .venv/web: pyproject.toml | $(READY)
 	$(BIN)/python -m pip install --quiet --group $(@F)
 	touch $@
 
