@@ -23,7 +23,7 @@ _BLOCKS = 32
 _RINGS = 2
 _BORDER = ~np.pad(np.ones((_BLOCKS - 2 * _RINGS, _BLOCKS - 2 * _RINGS), bool), _RINGS)
 #: A strong penalty, since the border has hundreds of values that are much alike.
-_BORDER_INVERSE_PENALTY = 0.01
+_BORDER_PENALTY = 100
 _SHOWN_METRICS = ("accuracy", "balanced_accuracy", "auroc")
 
 #: A baseline is near a model if it has this share of the model's AUROC above chance.
@@ -86,14 +86,14 @@ def _learners(data_set: DataSet) -> dict[str, tuple[Any, Mapping[int, Any]]]:
     line_and_tree = VotingClassifier([("line", _logistic(StandardScaler())), ("tree", tree)], voting="soft")
     sites = {row: [site] for row, site in enumerate(data_set.sites or [])}
     return {
-        "border": (_logistic(StandardScaler(), _BORDER_INVERSE_PENALTY), borders),
+        "border": (_logistic(StandardScaler(), _BORDER_PENALTY), borders),
         "files": (line_and_tree, files),
         "site": (_logistic(OneHotEncoder(handle_unknown="ignore")), sites),
     }
 
 
-def _logistic(encoder: Any, inverse_penalty: float = 1) -> Any:
-    return make_pipeline(encoder, LogisticRegression(C=inverse_penalty, class_weight="balanced", max_iter=1000))
+def _logistic(encoder: Any, penalty: float = 1) -> Any:
+    return make_pipeline(encoder, LogisticRegression(alpha=penalty, class_weight="balanced", max_iter=1000))
 
 
 def _border(pixels: Array) -> Array:

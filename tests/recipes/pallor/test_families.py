@@ -18,7 +18,7 @@ def test_every_family_learns_and_exports(family, monkeypatch):
 
 
 def test_the_exported_poisson_rule_is_positive_where_the_mean_passes_a_half():
-    decision = families._final_fit(families._Poisson(C=1), [1, 3], VALUES, TRUTH, [])
+    decision = families._final_fit(families._Poisson(alpha=1), [1, 3], VALUES, TRUTH, [])
     standardised = scale(VALUES[:, [1, 3]].astype(float))
     means = PoissonRegressor(alpha=1 / 120).fit(standardised, TRUTH).predict(standardised)
     assert [decision(row)[1] for row in VALUES] == pytest.approx(means / (means + 0.5), abs=1e-3)

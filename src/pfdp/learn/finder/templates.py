@@ -15,7 +15,7 @@ _ROUNDS = 4
 _SCENES_A_ROUND = 600
 _FALSE_WINDOWS_A_SCENE = 8
 _SMALLEST_SUBJECT = 0.27
-_INVERSE_PENALTY = 0.003
+_PENALTY = 1 / 0.003
 
 
 def fit_templates(studio: Studio, effort: float) -> SlidingTemplates:
@@ -75,7 +75,7 @@ def _fitted(cells: Array, shapes: Array, heights: tuple[float, ...]) -> SlidingT
         values = standardised(cells[chosen, rows]).reshape(chosen.sum(), -1)
         mean = values.mean(axis=0)
         values -= mean
-        fitted = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", tol=1e-3, max_iter=1000)
+        fitted = LogisticRegression(alpha=_PENALTY, class_weight="balanced", tol=1e-3, max_iter=1000)
         fitted.fit(values, own[chosen])
         weights[rows, :, :, shape] = fitted.coef_.reshape(-1, TEMPLATE_CELLS, CELL_CHANNELS)
         biases[shape] = fitted.intercept_[0] - fitted.coef_[0] @ mean

@@ -36,7 +36,7 @@ _SMALLEST_LEAF = 20
 #: The share of the values that each LightGBM tree sees, and the penalty on its leaves.
 _FEATURE_FRACTION = 0.5
 _LEAF_PENALTY = 5
-_LOGISTIC_INVERSE_PENALTY = 0.03
+_LOGISTIC_PENALTY = 1 / 0.03
 #: Trees see values in steps of this many spreads. They split halfway between two patients' values, and a saved model
 #: would otherwise give those away.
 _STEP = 1 / 16
@@ -117,7 +117,7 @@ def _catboost_graph(booster: Any) -> bytes:
 
 
 def _logistic(values: Array, truth: Array, seed: int) -> tuple[Fitted, Array]:
-    logistic = LogisticRegression(C=_LOGISTIC_INVERSE_PENALTY, class_weight="balanced", max_iter=1000)
+    logistic = LogisticRegression(alpha=_LOGISTIC_PENALTY, class_weight="balanced", max_iter=1000)
     logistic.fit(values.astype(float), truth)
 
     def export() -> bytes:

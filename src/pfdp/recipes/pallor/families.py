@@ -67,7 +67,7 @@ class _Poisson(LogisticRegression):  # type: ignore[misc]
     """
 
     def fit(self, X: Array, y: Array) -> Self:
-        alpha = 1 / self.C / len(y)  # the same penalty, in this regressor's terms
+        alpha = self.alpha / len(y)  # the same penalty, in this regressor's terms
         regressor = PoissonRegressor(alpha=alpha, max_iter=300).fit(X, y)
         self.coef_ = regressor.coef_[np.newaxis]
         self.intercept_ = np.array([regressor.intercept_ + np.log(2)])
@@ -89,7 +89,7 @@ def _families(seed: int, cases: int) -> dict[str, list[Any]]:
     """The paper's families, each from simple to flexible. The settings are pfdp's, and were set by trial."""
     trees = {"n_estimators": _TREES, "random_state": seed}
     return {
-        "logistic regression": [LogisticRegression(C=c, max_iter=1000) for c in (0.1, 1, 10)],
+        "logistic regression": [LogisticRegression(alpha=alpha, max_iter=1000) for alpha in (10, 1, 0.1)],
         "support vector machine": [SVC(C=c) for c in (1, 10)],
         "boosted trees": [GradientBoostingClassifier(max_depth=depth, learning_rate=0.2, **trees) for depth in (1, 3)],
         "decision forest": [RandomForestClassifier(max_depth=depth, **trees) for depth in (4, None)],
@@ -97,7 +97,7 @@ def _families(seed: int, cases: int) -> dict[str, list[Any]]:
         "neural network": [
             MLPClassifier([16], alpha=alpha, solver="lbfgs", max_iter=100, random_state=seed) for alpha in (0.1, 3)
         ],
-        "Poisson regression": [_Poisson(C=c) for c in (0.1, 1)],
+        "Poisson regression": [_Poisson(alpha=alpha) for alpha in (10, 1)],
         "nearest neighbours": [KNeighborsClassifier(k) for k in (1, 5, 9) if k * _CASES_PER_NEIGHBOUR <= cases],
     }
 
