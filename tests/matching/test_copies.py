@@ -39,6 +39,10 @@ EDITS = {
     "tinted": lambda image: np.dstack([image, image // 2, image // 3]),
     "between bars": lambda image: np.pad(image, [(150, 150), (0, 0)]),
     "captioned": captioned,
+    "watermarked": lambda image: cv2.putText(image.copy(), "DRAFT", (70, 110), cv2.FONT_HERSHEY_SIMPLEX, 0.9, 255, 2),
+    "redacted": lambda image: cv2.rectangle(image.copy(), (90, 80), (135, 120), 0, cv2.FILLED),
+    "with a logo": lambda image: np.block([[image[:160]], [image[160:, :195], picture(7)[:40, :45]]]),
+    "unevenly lit": lambda image: np.uint8(image * np.linspace(0.4, 1, 240)),
 }
 
 
@@ -74,7 +78,7 @@ def test_a_shared_outline_joins_nothing(ground):
     assert indices([saved(image, "JPEG", quality=85) for image in [*cutouts, cutouts[2][:, ::-1]]]) == [[2, 6]]
 
 
-@pytest.mark.parametrize("side", [150, 90])
+@pytest.mark.parametrize("side", [150, 90, 50])
 def test_a_shared_backdrop_joins_nothing(side):
     images = [picture(99).copy() for _ in range(6)]
     for seed, image in enumerate(images):
@@ -100,8 +104,10 @@ def test_folders_files_and_what_cannot_be_read(tmp_path):
     [group] = found
     assert (group.indices, found.total, len(ticks)) == ([1, 3, 4], 6, 6)
     assert list(map(str, group))[:2] == [str(tmp_path / "a.png"), str(tmp_path / "below" / "c.jpg")]
-    assert group.sources[2] is file and not file.closed
-    assert list(found.unreadable) == [0, 2, 5] and "b.png" in found.unreadable[2]
+    assert group.sources[2] is file
+    assert not file.closed
+    assert list(found.unreadable) == [0, 2, 5]
+    assert "b.png" in found.unreadable[2]
     assert indices(tmp_path) == [[0, 2]]
     assert len(pfdp.find_copies([b"no image", b"no image"]).unreadable) == 2
 

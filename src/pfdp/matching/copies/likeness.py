@@ -5,6 +5,7 @@ The constants were set by trial.
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from pfdp.array_types import Array
 from pfdp.kernels.filters import gaussian
@@ -34,6 +35,13 @@ _LEAST_CORRELATION, _UNRELATED = 0.55, 0.3
 _MOST_CHANGED, _MOST_CHANGED_AT_ONE_SCALE = 0.25, 0.1
 _ONE_SCALE = 1.2  # in area
 
+#: A smaller subject is sought in windows of this many cells, away from the border, where labels and logos lie.
+_CELL, _WINDOW_CELLS, _BORDER_CELLS = 8, 3, 3
+#: This share of such a window's pixels differ by over these levels. The strokes of a caption cover less.
+_SOLID_SHARE, _OTHER_LEVELS = 0.6, 8
+#: A pixel with less detail than this, squared, has been blanked out.
+_BLANK_ENERGY = 1e-4
+
 
 def likeness(first: View, second: View) -> float:
     """The correlation of their fine detail if they are copies, or else 0."""
@@ -57,7 +65,8 @@ def _detail_agreement(target: Array, source: Array, to_source: Array) -> float:
     transforms.warp_into(usable, _usable(source), to_source, 0, 1)
     compared = (usable & _usable(target)) == 255
     one, other = _detail(target) * compared, _detail(moved) * compared
-    pixels, own, others, shared = (_block_sums(plane) for plane in (compared, one * one, other * other, one * other))
+    planes = (compared, one * one, other * other, one * other)
+    pixels, own, others, shared = (_block_sums(plane, _BLOCK) for plane in planes)
 
     telling = (pixels >= _LEAST_PIXELS) & (np.maximum(own, others) >= _LEAST_ENERGY * pixels)
     if telling.sum() < _FEWEST_BLOCKS:
@@ -67,7 +76,27 @@ def _detail_agreement(target: Array, source: Array, to_source: Array) -> float:
     if unrelated.sum() > most_changed * telling.sum():
         return 0
     correlation = float(shared.sum() / np.sqrt(own.sum() * others.sum()))
-    return min(correlation, 1) if correlation >= _LEAST_CORRELATION else 0
+    if correlation < _LEAST_CORRELATION or _has_other_subject(_differing(target, moved, compared), *planes[1:]):
+        return 0
+    return min(correlation, 1)
+
+
+def _differing(target: Array, moved: Array, compared: Array) -> Array:
+    """The pixels whose difference no change of tone explains."""
+    levels = moved[compared]
+    tone = np.bincount(levels, target[compared], 256) / np.bincount(levels, minlength=256).clip(1)
+    differing: Array = compared & (abs(target - tone[moved]) > _OTHER_LEVELS)
+    return differing
+
+
+def _has_other_subject(differing: Array, own: Array, others: Array, shared: Array) -> bool:
+    """Whether a solid part has other levels and other detail. A blank part shows no subject."""
+    area = (_CELL * _WINDOW_CELLS) ** 2
+    solid = _window_sums(differing & (np.minimum(own, others) > _BLANK_ENERGY)) >= _SOLID_SHARE * area
+    if not solid.any():
+        return False
+    own, others, shared = (_window_sums(plane) for plane in (own, others, shared))
+    return bool((solid & (shared <= _UNRELATED * np.sqrt(own * others))).any())
 
 
 def _usable(square: Array) -> Array:
@@ -87,7 +116,13 @@ def _detail(square: Array) -> Array:
     return band.clip(-1, 1)
 
 
-def _block_sums(plane: Array) -> Array:
-    strips = plane.reshape(-1, _BLOCK, SIDE).sum(axis=1, dtype=np.float32)
-    sums: Array = strips.reshape(len(strips), -1, _BLOCK).sum(axis=2, dtype=np.float64)
+def _window_sums(plane: Array) -> Array:
+    cells = _block_sums(plane, _CELL)[_BORDER_CELLS:-_BORDER_CELLS, _BORDER_CELLS:-_BORDER_CELLS]
+    sums: Array = sliding_window_view(cells, (_WINDOW_CELLS, _WINDOW_CELLS)).sum(axis=(2, 3))
+    return sums
+
+
+def _block_sums(plane: Array, side: int) -> Array:
+    strips = plane.reshape(-1, side, SIDE).sum(axis=1, dtype=np.float32)
+    sums: Array = strips.reshape(len(strips), -1, side).sum(axis=2, dtype=np.float64)
     return sums
