@@ -54,7 +54,9 @@ def test_each_transform_both_ways(transform):
     match = pfdp.match_images(first, second, transform=transform)
     assert corner_error(match, truth) < 0.2
     assert corner_error(pfdp.match_images(second, first, transform=transform), np.linalg.inv(truth)) < 0.3
-    assert match.matrix[2, 2] == 1 and 0.7 < match.score <= 1 and len(match.points) > 50
+    assert match.matrix[2, 2] == 1
+    assert 0.7 < match.score <= 1
+    assert len(match.points) > 50
     assert abs(mapped(truth, match.points[:, 0]) - match.points[:, 1]).max() < 1.5
     if transform != "homography":
         assert match.matrix[2].tolist() == [0, 0, 1]
@@ -97,6 +99,7 @@ FORMS = {
     "16-bit PNG of low contrast": lambda image: saved(image + np.uint16(30_000)),
     "16-bit PNG with hot pixels": lambda image: saved(with_hot_pixels(image)),
     "float TIFF": lambda image: saved(np.float32(image * 40.0 - 900), "TIFF"),
+    "with a mask": lambda image: pfdp.Masked(saved(image), image > 128),
     "dim PNG": lambda image: saved(image // 16),
 }
 

@@ -179,7 +179,8 @@ def test_real_patches_with_noise_are_where_opencv_finds_them(data):
             patch = np.uint8(np.clip(random.normal(image[top : top + side, left : left + side], 5), 0, 255))
             expected = cv2.minMaxLoc(cv2.matchTemplate(image, patch, cv2.TM_CCOEFF_NORMED))[3]
             same.append(corners(pfdp.find_patch(image, patch)) == [expected[::-1]])
-    assert len(same) == 60 and sum(same) >= 59
+    assert len(same) == 60
+    assert sum(same) >= 59
 
 
 @pytest.mark.parametrize(

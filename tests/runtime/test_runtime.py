@@ -94,7 +94,14 @@ def test_stream_keeps_order_and_reads_little_ahead():
 
 @pytest.mark.skipif(os.name != "posix", reason="needs interval timers")
 @pytest.mark.parametrize("workers", [1, 2])
-@pytest.mark.parametrize("call", ["kaze([image] * 10**5,", "diffuse(image, 1e5, cycles=10**6,"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "kaze([image] * 10**5,",
+        "diffuse(image, 1e5, cycles=10**6,",
+        "find_patch(np.tile(image, (10, 10)), image, exhaustive=True,",
+    ],
+)
 def test_ctrl_c_stops_work_that_would_take_hours(call, workers):
     done = run_python(f"""
         import signal, numpy as np, pfdp

@@ -10,20 +10,24 @@ from PIL import Image
 from pfdp.array_types import Array, ImageLike
 from pfdp.errors import ImageError
 from pfdp.io.images.files import File
-from pfdp.io.images.reading import read_as, read_photo
+from pfdp.io.images.reading import Masked, read_as, read_photo
 from pfdp.io.images.render import Rendering
 from pfdp.kernels import values
 
 #: A file as `read_image` takes it, or pixels of any real type.
-type AnyImage = File | ImageLike
+type AnyImage = File | Masked | ImageLike
 
 #: Bytes that span fewer levels are stretched, so that shrinking them does not round their detail away.
 _NARROW = 64
 
 
 def is_file(image: AnyImage) -> bool:
-    """A Pillow image counts as one, since it may have a palette, an orientation and a profile."""
-    return isinstance(image, str | os.PathLike | bytes | bytearray | memoryview | Image.Image) or hasattr(image, "read")
+    """A Pillow image counts as one, since it may have a palette, an orientation and a profile.
+
+    So does a `Masked` one, as `read_labelled` gives for some folders. Its mask is not used.
+    """
+    kinds = str | os.PathLike | bytes | bytearray | memoryview | Image.Image | Masked
+    return isinstance(image, kinds) or hasattr(image, "read")
 
 
 def is_batch(images: object) -> TypeGuard[Iterable[AnyImage]]:
