@@ -9,6 +9,8 @@ if DATA is None:
     sys.exit("PFDP_DATA must name the folder of real images")
 for name in sys.argv[1:] or [
     "finder",
+    "pairs",
+    "copies",
     "throat",
     "papers",
     "coverage",
