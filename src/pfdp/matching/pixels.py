@@ -26,7 +26,7 @@ def is_file(image: AnyImage) -> bool:
 
     So does a `Masked` one, as `read_labelled` gives for some folders. Its mask is not used.
     """
-    kinds = str | os.PathLike | bytes | bytearray | memoryview | Image.Image | Masked
+    kinds = (str, os.PathLike, bytes, bytearray, memoryview, Image.Image, Masked)
     return isinstance(image, kinds) or hasattr(image, "read")
 
 
