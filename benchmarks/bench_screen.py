@@ -2,11 +2,13 @@ import subprocess
 import sys
 
 import cv2
+import numpy as np
 import pytest
 from PIL import Image
 
 import pfdp
 from benchmarks import inputs, memory, peers
+from tests.cameras import arrays_of
 
 FRAMES = {"480p": (480, 640), "1080p": (1080, 1920), "12 MP": (3000, 4000)}
 
@@ -23,6 +25,21 @@ def test_frame(race, contender, size, throat):
     }
     notes = {"memory": f"{memory.extra_bytes(model.screen, frame) / 1e6:.1f} MB"} if contender == "pfdp" else {}
     race(f"`throat`: a {size} frame {'of a mouth' if throat else 'with no throat'}", contenders, **notes)
+
+
+@pytest.mark.contenders("pfdp", "as an RGB array", "converted by OpenCV first")
+def test_nv21_frame(race, contender):
+    rgb, model = inputs.mouth(*FRAMES["1080p"], True), pfdp.load_model("throat")
+    nv21 = np.vstack(arrays_of(rgb, "nv21", full_range=False))
+    frame = pfdp.Frame(nv21, 1920, 1080, "nv21", full_range=False)
+    assert model.screen(frame)[0].label == model.screen(rgb)[0].label is not None
+    contenders = {
+        "pfdp": lambda: model.screen(pfdp.Frame(nv21, 1920, 1080, "nv21", full_range=False), workers=1),
+        "as an RGB array": lambda: model.screen(rgb, workers=1),
+        "converted by OpenCV first": lambda: model.screen(cv2.cvtColor(nv21, cv2.COLOR_YUV2RGB_NV21), workers=1),
+    }
+    notes = {"memory": f"{memory.extra_bytes(model.screen, frame) / 1e6:.1f} MB"} if contender == "pfdp" else {}
+    race("`throat`: a 1080p NV21 frame of a mouth", contenders, **notes)
 
 
 @pytest.mark.parametrize("quality", [75, 90])

@@ -12,6 +12,7 @@ for name in sys.argv[1:] or [
     "pairs",
     "copies",
     "throat",
+    "clips",
     "papers",
     "coverage",
     "xray",

@@ -151,7 +151,7 @@ typedef struct pfdp_progress {
     int32_t seen, usable; /* the frames added, and those of them that got a label */
     int32_t used;         /* the frames that the answer rests on */
     int32_t slots;        /* the most that a burst keeps. A live camera has enough once `usable` reaches this. */
-    int32_t slot, number; /* of the frame whose box and reasons the answer has; `slot` is -1 if none is usable */
+    int32_t slot, number; /* of the frame whose box and reasons the answer has; `slot` is -1 if none is used */
 } pfdp_progress;
 
 /* Open one for each patient. After an error `*burst` is NULL. */
@@ -165,7 +165,8 @@ PFDP_API void pfdp_close_burst(pfdp_burst *burst);
  * `slot` may be NULL. After an error the burst is unchanged. */
 PFDP_API pfdp_status pfdp_add_frame(pfdp_burst *burst, const pfdp_frame *frame, pfdp_result *result, int32_t *slot);
 
-/* The answer so far. With no usable frame it has their commonest problem. `progress` may be NULL. */
+/* The answer so far. With no usable frame, or too few among many that show no subject, it has their commonest
+ * problem. `progress` may be NULL. */
 PFDP_API pfdp_status pfdp_burst_answer(const pfdp_burst *burst, pfdp_result *result, pfdp_progress *progress);
 
 /* ---- Kernels ---- */

@@ -120,6 +120,10 @@ class Checks:
         rule = _RULES[MEASURES[fault - _FIRST_MEASURE]]
         return Unusable(rule.advice.format(subject=self.subject), rule.code)
 
+    def unseen(self) -> Unusable:
+        """The problem of a photo in which a finder sees no subject."""
+        return self.refusal(_NO_SUBJECT)
+
     def unlike(self) -> Unusable:
         """The problem of a photo that its appearance does not recognise."""
         advice = "retake it as those were taken, or correct the file if it is a negative"

@@ -1,12 +1,13 @@
 """Keeps the best frames of a burst, and pools their answers. The rules are in `core/screening/choice.pxi`."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypedDict
 
 import numpy as np
 
 from pfdp.array_types import Array
-from pfdp.errors import Code, ImageError
+from pfdp.errors import Code, ImageError, Unusable
 from pfdp.features.quality import MEASURES
 from pfdp.io.images.reading import Source
 from pfdp.io.images.shots import Shot, shots_in
@@ -46,6 +47,7 @@ class Choice[T]:
         self._slots: dict[int, tuple[T, int | None]] = {}
         #: The first refusal of each kind, with its number in its clip. Their order numbers the faults for the core.
         self._refusals: dict[str | None, tuple[Result, int | None]] = {}
+        self._counts: Counter[str | None] = Counter()
         self._unread: list[str] = []
 
     def consider(self, sources: Iterable[Source], rate: Callable[[Shot], Rated[T] | Result], threads: int) -> None:
@@ -60,6 +62,7 @@ class Choice[T]:
     def _refuse(self, refusal: Result, number: int | None) -> None:
         kind = refusal.code if refusal.code in _WORDED_BY_FILE else refusal.problem
         self._refusals.setdefault(kind, (refusal, number))
+        self._counts[kind] += 1
         self._core.refuse(min(list(self._refusals).index(kind), _MOST_FAULTS - 1))
         if refusal.code == ImageError.code:
             self._unread.append(str(refusal.problem))
@@ -67,6 +70,10 @@ class Choice[T]:
     def tally(self) -> Tally:
         seen, usable = self._core.counts()
         return Tally(seen=seen, usable=usable, unread=tuple(self._unread))
+
+    def count_of(self, problem: Unusable) -> int:
+        """How many frames were refused in these words."""
+        return self._counts[str(problem)]
 
     def chosen(self) -> list[tuple[T, int | None]]:
         """The best first, each with its number in its clip."""

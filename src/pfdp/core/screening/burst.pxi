@@ -3,6 +3,7 @@
 
 cdef enum:
     BURST_FRAMES = 15  # the most that are pooled
+    BURST_UNSEEN_FOR_EACH = 10  # frames without a subject, for which one more usable frame is needed
 
 
 # It holds no pointer, so it may be copied.
@@ -16,7 +17,7 @@ cdef struct Burst:
 
 
 cdef struct BurstAnswer:
-    Verdict verdict  # pooled, with the findings of the frame to show; or the commonest fault, if none is usable
+    Verdict verdict  # pooled, with the findings of the frame to show; or the commonest fault, if none is used
     Framing framing  # of the frame to show
     int slot, number  # of that frame, counted from 0. One that was refused has no slot: -1.
     int used, usable, seen  # frames
@@ -40,6 +41,11 @@ cdef int add_to_burst(Burst* burst, const Verdict* verdict, const Framing* frami
         burst.framings[slot] = framing[0]
         burst.numbers[slot] = number
     return slot
+
+
+cdef bint is_false_sighting(int usable, int unseen) noexcept nogil:
+    """Each frame is another chance for the finder to err, so a long look at something else yields a few usable ones."""
+    return usable < min(1 + unseen // BURST_UNSEEN_FOR_EACH, <int>BURST_FRAMES)
 
 
 cdef void pool_burst(const Screening* screening, const Burst* burst, BurstAnswer* answer) noexcept nogil:
@@ -67,7 +73,8 @@ cdef BurstAnswer answer_of_burst(const uint8_t* model, const Burst* burst) noexc
     cdef BurstAnswer answer
     cdef int fault = commonest_fault(&burst.choice)
     memset(&answer, 0, sizeof(BurstAnswer))
-    answer.used = chosen_frames(&burst.choice)
+    if not is_false_sighting(burst.choice.usable, burst.choice.faults[<int>FAULT_NO_SUBJECT]):
+        answer.used = chosen_frames(&burst.choice)
     answer.usable = burst.choice.usable
     answer.seen = burst.choice.seen
     answer.slot = answer.number = -1
@@ -80,6 +87,10 @@ cdef BurstAnswer answer_of_burst(const uint8_t* model, const Burst* burst) noexc
         answer.framing = burst.refused[fault]
         answer.number = burst.choice.first_with[fault]
     return answer
+
+
+def false_sighting(int usable, int unseen):
+    return is_false_sighting(usable, unseen)
 
 
 def burst_frames():

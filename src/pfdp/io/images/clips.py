@@ -4,7 +4,8 @@ import io
 import os
 from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from typing import IO, TYPE_CHECKING, Any
+from itertools import dropwhile
+from typing import IO, TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -97,24 +98,29 @@ def _opened(source: Any) -> AbstractContextManager[IO[bytes]]:
 
 
 def _frames_in(container: InputContainer, threads: int) -> Iterator[Frame | Photo]:
-    stream = container.streams.best("video")
+    stream = cast("VideoStream | None", container.streams.best("video"))
     if stream is None:
         raise ImageError("the file holds no video")
-    stream = container.streams.video[container.streams.video.index(stream)]
-    if stream.codec_context is None:
+    if stream.cctx is None:
         raise ImageError("its video is in a codec that is not read; save it as H.264")
     _require_short(stream.frames)
-    stream.codec_context.options = dict(_DECODER_OPTIONS)
-    stream.codec_context.thread_count = threads
+    stream.cctx.options = dict(_DECODER_OPTIONS)
+    stream.cctx.thread_count = threads
     stretch = _stretch_of(stream)
     count = 0
-    for count, decoded in enumerate(container.decode(stream), 1):
+    for count, decoded in enumerate(_decoded(container, stream), 1):
         _require_short(count)
         if decoded.is_corrupt:
             raise ImageError(f"the file is damaged at frame {count}")
         yield _upright(decoded, stretch)
     if count == 0:
         raise ImageError("the file is truncated or damaged: it holds no frame")
+
+
+def _decoded(container: InputContainer, stream: VideoStream) -> Iterator[VideoFrame]:
+    """A clip that was cut from a longer one may start with frames that depend on what was cut off."""
+    for packet in dropwhile(lambda packet: not packet.is_keyframe, container.demux(stream)):
+        yield from packet.decode()
 
 
 def _require_short(frames: int) -> None:

@@ -19,14 +19,15 @@ _FORMATS = {"rgb": 1, "rgba": 1, "bgra": 1, "nv12": 2, "nv21": 2, "i420": 3}
 _MATRICES = ("bt601", "bt709", "bt2020")
 _LONGEST_SIDE = 32768
 _LONGEST_STRIDE = 2**30
+#: In the other formats, a pixel of the first plane is one byte.
+_PIXEL_BYTES = {"rgb": 3, "rgba": 4, "bgra": 4}
 
 
 class _Error(IntEnum):
-    """The core's `CameraError`s that are left once the arguments have been checked one by one."""
+    """Of the core's `CameraError`s. After the checks of each argument, any other is a plane that is too short."""
 
     BAD_ROTATION = 3
     BAD_STRIDE = 5
-    SHORT_PLANE = 6
 
 
 class Plane(NamedTuple):
@@ -185,6 +186,18 @@ def _require_readable(layout: Description, format: PixelFormat) -> None:
         raise ValueError(f"rotation must be 0, 90, 180 or 270, not {layout.rotation}")
     if error == _Error.BAD_STRIDE:
         raise ValueError(f"with these strides, the rows or pixels of {frame} would overlap; strides are in bytes")
+    sizes = " and ".join(str(plane.memory.size) for plane in layout.planes)
     if error:
-        sizes = " and ".join(str(plane.memory.size) for plane in layout.planes)
         raise ValueError(f"{sizes} bytes are too few for {frame} with these strides")
+    if _has_room_for_padding(layout, format):
+        raise ValueError(f"{sizes} bytes are too many for {frame}; check the size and format, or give row_stride")
+
+
+def _has_room_for_padding(layout: Description, format: PixelFormat) -> bool:
+    """Padding that is not stated would shear the picture, and a wrong format scramble it, with no other sign."""
+    first, *others = layout.planes
+    if first.row_stride or layout.height == 1:
+        return False
+    row_bytes = layout.width * (first.pixel_stride or _PIXEL_BYTES.get(format, 1))
+    padded = first._replace(row_stride=row_bytes + 1)
+    return not isa.core.camera_error(layout._replace(planes=(padded, *others)))

@@ -8,11 +8,11 @@ from typing import Unpack
 from pfdp.io.images.reading import Source, name_of
 from pfdp.io.tables.folder_table import table_inside
 from pfdp.io.tables.groups import groups_in
-from pfdp.io.tables.levels import FILE_NAME, levels_named, names_paths, start_of_name
+from pfdp.io.tables.levels import ENDS_WITH_DAY, FILE_NAME, levels_named, names_paths, start_of_name
 from pfdp.io.tables.options import ListingOptions
 from pfdp.io.tables.patients import Patient
 from pfdp.io.tables.places import images_in, images_of_rows, listing_table
-from pfdp.io.tables.splits import places_of, places_of_files
+from pfdp.io.tables.splits import places_of
 from pfdp.io.tables.table import is_table, key
 
 
@@ -47,24 +47,42 @@ def _names_in_paths(images: Sequence[Source], group: str, root: str | None) -> l
     """Names that are alike in two folders stay apart, since to join two patients would give one a wrong answer."""
     paths = [str(name_of(image)) for image in images]
     if key(group) == FILE_NAME:
-        return [os.path.join(os.path.dirname(path), os.path.basename(start_of_name(path))) for path in paths]
-    if root is None:
-        places = places_of_files(paths)
-    else:
-        places = places_of([Path(path).parent.relative_to(root).parts for path in paths])
+        return list(map(_start_in_its_folder, paths))
+    folders = [Path(os.path.abspath(path)).parent for path in paths]
+    top = os.path.abspath(root) if root else os.path.commonpath(folders)
+    below_top = [folder.relative_to(top).parts for folder in folders]
     depth = max(levels_named(group)) + 1
     names = []
-    for path, place in zip(paths, places, strict=True):
+    for path, parts, place in zip(paths, below_top, places_of(below_top), strict=True):
         if len(place.levels) < depth:
             raise ValueError(f"--group names {group}, but {path} does not lie that deep")
-        names.append(os.fspath(Path(os.path.abspath(path)).parents[len(place.levels) - depth]))
-    shared = os.path.abspath(root) if root else os.path.commonpath([os.path.dirname(name) for name in names])
-    return [os.path.relpath(name, shared) for name in names]
+        names.append(_down_to(place.levels[:depth], parts))
+    return names
+
+
+def _down_to(levels: Sequence[str], parts: Sequence[str]) -> str:
+    """The parts of a path as far as the last of these levels. Those that are splits count as no level."""
+    end = 0
+    for level in levels:
+        end = parts.index(level, end) + 1
+    return "/".join(parts[:end])
+
+
+def _start_in_its_folder(path: str) -> str:
+    start = os.path.basename(start_of_name(path))
+    if ENDS_WITH_DAY.search(start):
+        raise ValueError(f"--group {FILE_NAME} would take {path} for the patient {start}, which is a day; use a table")
+    return os.path.join(os.path.dirname(path), start)
 
 
 def _gathered(images: Sequence[Source], names: Sequence[str]) -> list[Patient]:
     """A file that is listed twice for a patient counts once."""
-    by_name: dict[str, dict[str | None, Source]] = {}
+    patient_of: dict[str | None, str] = {}
+    frames: dict[str, list[Source]] = {}
     for image, name in zip(images, names, strict=True):
-        by_name.setdefault(name, {}).setdefault(name_of(image), image)
-    return [Patient(list(frames.values()), name=name) for name, frames in by_name.items()]
+        path = name_of(image)
+        if path not in patient_of:
+            frames.setdefault(name, []).append(image)
+        if patient_of.setdefault(path, name) != name:
+            raise ValueError(f"{path} is listed for two patients, {patient_of[path]} and {name}")
+    return [Patient(own, name=name) for name, own in frames.items()]

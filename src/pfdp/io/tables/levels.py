@@ -22,7 +22,7 @@ _LEVEL = re.compile(r"folder([1-9])")
 #: Up to the end of the first number, where more follows: "person12" in "person12_left".
 _START_OF_NAME = re.compile(r"\D*\d+(?=[\W_]+\w)")
 #: As in the names that cameras give: "IMG_20240301".
-_ENDS_WITH_DAY = re.compile(r"(?<!\d)20\d\d[01]\d[0-3]\d$")
+ENDS_WITH_DAY = re.compile(r"(?<!\d)20\d\d[01]\d[0-3]\d$")
 #: Folders with more images than this, on average, may be mere batches.
 _MOST_IMAGES_OF_A_PATIENT = 200
 
@@ -96,7 +96,7 @@ def patients_in_paths(
         if _are_patients(names, labels, depth):
             return _by_folder(paths, levels, depth)
     starts = [start_of_name(path) for path in paths]
-    if len(set(starts)) < MANY_CODES or all(_ENDS_WITH_DAY.search(start) for start in set(starts) - set(paths)):
+    if len(set(starts)) < MANY_CODES or all(ENDS_WITH_DAY.search(start) for start in set(starts) - set(paths)):
         return None
     return _by_file_name(paths) if is_repeating_identifier(starts, labels, named_so=False) else None
 

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 from pfdp.errors import ImageError
+from pfdp.features.checks import NO_LIMITS
 from pfdp.io.images.reading import Source
 from pfdp.io.images.shots import Shot
 from pfdp.models.choice import Choice, Rated, frame_to_show, pooled
@@ -28,7 +29,9 @@ def judge_burst(model: Model, sources: Iterable[Source], name: str | None, threa
 
     choice = Choice[Result](isa.core.burst_frames())
     choice.consider(sources, rate, threads)
-    chosen = choice.chosen()
+    checks = model.checks or NO_LIMITS
+    unseen = choice.count_of(checks.unseen()) + choice.count_of(checks.unlike())
+    chosen = [] if isa.core.false_sighting(choice.tally()["usable"], unseen) else choice.chosen()
     if chosen:
         result, number = _pooled_result(model, chosen)
     else:
