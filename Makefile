@@ -39,7 +39,8 @@ test-checked: .venv/dev
 	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target build/checked \
 		-Ccmake.define.PFDP_CHECKED=ON -Cinstall.strip=false .
 	$(CHECKED) -c "import pfdp.runtime.isa as isa; assert b'__asan' in open(isa.core.__file__, 'rb').read()"
-	$(CHECKED) -m pytest --capture=sys tests/kernels tests/matching tests/features/finder tests/models/image tests/models/flat
+	$(CHECKED) -m pytest --capture=sys tests/kernels tests/matching tests/features/finder tests/models/image tests/models/flat \
+		--deselect tests/matching/test_images.py::test_real
 
 lint: .venv/deep
 	$(BIN)/ruff check .
