@@ -3,11 +3,14 @@
 import json
 import re
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
+import pfdp
 from hosts.web import build
+from pfdp.cli.synthetic import draw_throat
 from pfdp.features.checks import FAULTS, THROAT
 from pfdp.models.image.findings import PHRASES
 from tests.hosts.web import rig
@@ -79,6 +82,19 @@ def test_another_model_and_markup_in_texts(texts, make, model, phone, server, ch
     page.goto(server.url + "made/")
     expect(page.get_by_role("heading")).to_have_text("</script><i>Title")
     assert choose(page, rig.scene(True)) == f"Signs of {name}"
+
+
+def test_a_rule_has_no_box_and_no_reasons(make, phone, server, choose, tmp_path):
+    rule = pfdp.paper_rule([np.full((4, 4, 3), 230, np.uint8)])
+    rule.save(tmp_path / "rule.json")
+    assert make("--model", tmp_path / "rule.json").exit_code == 0
+    page = phone.new_page()
+    page.goto(server.url + "made/")
+    photo = draw_throat(False, 0)
+    photo[100:130, 100:130] = 230
+    assert choose(page, photo) == f"Signs of {rule.classes[1]}"
+    expect(page.locator("#limits")).to_contain_text("It is not a probability")
+    assert not re.search("Reasons|box", page.inner_text("main"))
 
 
 @pytest.mark.parametrize(
