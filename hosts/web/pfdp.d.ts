@@ -39,7 +39,7 @@ export interface BurstAnswer extends Result {
   used: number;
   /** A live camera has enough once `usable` reaches this. */
   slots: number;
-  /** Of the frame whose box and reasons these are; null if none is usable. */
+  /** Of the frame whose box and reasons these are; null without a label. */
   slot: number | null;
 }
 
@@ -47,7 +47,7 @@ export interface BurstAnswer extends Result {
 export interface Burst {
   /** The frame's own result. If it is among the best, keep its picture under `slot`. */
   add(frame: Pixels): Result & { slot: number | null };
-  /** The answer so far. With no usable frame it has their commonest problem. */
+  /** The answer so far. With too few usable frames it has the commonest problem. */
   answer(): BurstAnswer;
   /** Frees its few kilobytes. */
   close(): void;
