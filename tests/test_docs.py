@@ -32,6 +32,7 @@ def test_examples(page, tmp_path, monkeypatch):
         drawings.tongue("normal", 3)[0],
         drawings.eye("normal", 3),
     )
+    files["cut-out.png"] = files["eye.jpg"] * (files["mask.png"] > 0)[..., None]
     shutil.copy(ROOT / "tests/models/fixtures/v1-influenza.pfdp", "flu.pfdp")
     for name, pixels in files.items():
         Path(name).parent.mkdir(exist_ok=True)

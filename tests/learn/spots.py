@@ -40,6 +40,7 @@ def cases(count, first_seed=0, centre=40):
 
 @dataclass(frozen=True)
 class Brightness(Features):
+    kind: ClassVar = "brightness"
     names: ClassVar = ("middle", "edge")
 
     def __call__(self, photo):

@@ -23,7 +23,7 @@ def jpeg_2000_grey(image: Image.Image, bits: int, rendering: Rendering) -> Image
 
 
 def jpeg_2000_colour(file: IO[bytes], bits: int, rendering: Rendering) -> Image.Image:
-    """In 8 bits, with its profile applied. Pillow rounds the brightest samples up to 256, which it stores as black."""
+    """In 8 bits. Pillow rounds the brightest samples up to 256, which it stores as black."""
     samples = _decoded(file, "jpeg2k_decode", "reading this kind of deep JPEG 2000")
     if samples.ndim == 2 or samples.shape[2] not in _CHANNELS_WITH_ALPHA:
         return Image.fromarray(eight_bits(samples, rendering, _declared_white(bits)))

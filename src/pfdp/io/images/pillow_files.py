@@ -81,9 +81,10 @@ def _jpeg_2000_in_8_bits(image: Any, file: IO[bytes], rendering: Rendering, tags
     bits = tags.depth or _SHALLOW_BITS
     is_deep = bits > _SHALLOW_BITS
     if is_deep and (image.mode != "I;16" or bits > DEEPEST_BITS):
-        return deep_samples.jpeg_2000_colour(file, bits, rendering)
-    _decode(image, Format.JPEG_2000)
-    picture: Image.Image = deep_samples.jpeg_2000_grey(image, bits, rendering) if is_deep else image
+        picture = deep_samples.jpeg_2000_colour(file, bits, rendering)
+    else:
+        _decode(image, Format.JPEG_2000)
+        picture = deep_samples.jpeg_2000_grey(image, bits, rendering) if is_deep else image
     picture.info["icc_profile"] = tags.profile
     return picture
 
