@@ -130,9 +130,10 @@ cdef int open_packed(const CameraBuffer* buffer, View* pixels) noexcept nogil:
 
 cdef int open_frame(const CameraBuffer* buffer, CameraFrame* frame) noexcept nogil:
     """Returns a `CameraError`. With `CAMERA_OK`, every byte that `frame` stands for lies within the planes."""
-    if not CAMERA_RGB <= buffer.format <= CAMERA_I420:
+    # Beside an enum, Cython would take a negative number as unsigned.
+    if not 0 <= buffer.format <= <int>CAMERA_I420:
         return CAMERA_BAD_FORMAT
-    if not CAMERA_BT601_FULL <= buffer.matrix <= CAMERA_BT2020_VIDEO:
+    if not 0 <= buffer.matrix <= <int>CAMERA_BT2020_VIDEO:
         return CAMERA_BAD_MATRIX
     if buffer.rotation not in (0, 90, 180, 270):
         return CAMERA_BAD_ROTATION
