@@ -25,9 +25,9 @@ test-deep: .venv/deep
 test-packages: .venv/dev
 	.ci/packages
 
-# Compares results on emulated processors. ARCHS="x86_64 aarch64" adds a cross build. It needs qemu-user.
+# Compares Python's results on an emulated x86-64 processor without AVX2. It needs qemu-user. `test-c` covers ARM.
 test-emulated: .venv/dev
-	.ci/emulated $(or $(ARCHS),x86_64)
+	.ci/emulated
 
 # The tests of the kernels and of screening, with the fuzzing of flat models, on a build with bounds checks and AddressSanitizer (Linux, GCC).
 # -S keeps the editable install out of the way.
@@ -45,16 +45,36 @@ test-checked: .venv/dev
 lint: .venv/deep
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $(filter-out %.h,$(CORE))
+	$(BIN)/cython-lint $(filter-out %.h,$(CORE)) hosts/c/src/*.pyx hosts/c/src/*.pxi
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
+.PHONY: libpfdp-aarch64 libpfdp-arm test-c bench-c
+
 # The C library, its header and its example, in build/c. docs/embedding.md shows a build with another toolchain.
 CONFIGURE := $(BIN)/cmake -S hosts/c -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(CURDIR)/$(BIN)/python
+IN_ONE_FOLDER := -DCMAKE_INSTALL_LIBDIR=. -DCMAKE_INSTALL_INCLUDEDIR=. -DCMAKE_INSTALL_BINDIR=.
 libpfdp: .venv/c
-	$(CONFIGURE) -B build/cmake/native -DCMAKE_INSTALL_LIBDIR=. -DCMAKE_INSTALL_INCLUDEDIR=. -DCMAKE_INSTALL_BINDIR=.
+	$(CONFIGURE) -B build/cmake/native $(IN_ONE_FOLDER)
 	$(BIN)/cmake --build build/cmake/native
 	$(BIN)/cmake --install build/cmake/native --prefix build/c
+
+# The same for the two kinds of ARM in phones, in build/aarch64 and build/arm. They need no more than qemu to run.
+libpfdp-aarch64: ZIG_OPTIONS := -DZIG_TARGET=aarch64-linux-musl
+libpfdp-arm: ZIG_OPTIONS := -DZIG_TARGET=arm-linux-musleabihf -DZIG_CPU=cortex_a7
+libpfdp-aarch64 libpfdp-arm: libpfdp-%: .venv/cross
+	$(CONFIGURE) -B build/cmake/$* --toolchain $(CURDIR)/hosts/c/zig.cmake $(ZIG_OPTIONS) $(IN_ONE_FOLDER)
+	$(BIN)/cmake --build build/cmake/$*
+	$(BIN)/cmake --install build/cmake/$* --prefix build/$*
+
+# Compares the library with Python. PROCESSORS="native nehalem aarch64 arm" adds emulated ones, which need qemu-user.
+PROCESSORS ?= native
+test-c: .venv/dev libpfdp $(addprefix libpfdp-,$(filter aarch64 arm,$(PROCESSORS)))
+	PFDP_PROCESSORS="$(PROCESSORS)" $(BIN)/pytest tests/hosts/c
+
+# Times the library beside Python, and rewrites the table in docs/embedding.md.
+bench-c: .venv/dev libpfdp
+	$(BIN)/python -m benchmarks.library
 
 # The library's screening functions as build/wasm/pfdp.wasm.
 wasm: .venv/cross

@@ -1,12 +1,13 @@
 # libpfdp, static and shared; or pfdp.wasm, for a toolchain that targets WebAssembly.
 # The machine that builds needs Python with Cython. The library needs neither.
 cmake_minimum_required(VERSION 3.22)
-project(libpfdp VERSION 0.1.0 LANGUAGES C)
+project(libpfdp LANGUAGES C)
 
 option(PFDP_EXAMPLE "Build the example" ${PROJECT_IS_TOP_LEVEL})
 
 find_package(Python 3.14 REQUIRED COMPONENTS Interpreter)
 include(../../cmake/core.cmake)
+list(REMOVE_ITEM builds avx512)  # it would add half to the library's size, and no phone has it
 
 # Python's headers, with our pyconfig.h in place of the one for this machine. They include it from their own folder.
 execute_process(
@@ -14,7 +15,15 @@ execute_process(
   OUTPUT_VARIABLE python_headers COMMAND_ERROR_IS_FATAL ANY)
 file(COPY ${python_headers}/ DESTINATION python FILES_MATCHING PATTERN *.h PATTERN pyconfig.h EXCLUDE)
 
+# Less copying of code by the compiler. None of this was measurably slower, whereas -Os takes twice as long.
 check_symbol_exists(__wasm__ "" targets_wasm)
+if(targets_wasm)
+  list(APPEND common_flags -msimd128 "SHELL:-mllvm -unroll-runtime=false" "SHELL:-mllvm -unroll-allow-partial=false"
+       "SHELL:-mllvm -inline-threshold=20")
+elseif(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  list(APPEND common_flags -fno-ipa-cp-clone)
+endif()
+
 file(GLOB library_parts CONFIGURE_DEPENDS src/*.pxi)
 foreach(build IN LISTS builds)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/library_${build}.c)
@@ -23,15 +32,14 @@ foreach(build IN LISTS builds)
   if(build STREQUAL baseline)
     add_library(pfdp_${build} OBJECT src/pfdp.c ${output})
   else()
-    add_library(pfdp_${build} OBJECT src/wider.c ${output})
+    add_library(pfdp_${build} OBJECT src/avx2.c ${output})
   endif()
   set_target_properties(pfdp_${build} PROPERTIES C_VISIBILITY_PRESET hidden)
   target_include_directories(pfdp_${build} PRIVATE . src ${source}/core/support)
   target_include_directories(pfdp_${build} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/python)
   target_compile_definitions(
     pfdp_${build} PRIVATE NDEBUG LANES=${lanes_${build}} CYTHON_OUTPUT=<library_${build}.c>)
-  # Sections let an app's linker drop the kernels that it does not call.
-  target_compile_options(pfdp_${build} PRIVATE ${common_flags} ${flags_${build}} -ffunction-sections -fdata-sections)
+  target_compile_options(pfdp_${build} PRIVATE ${common_flags} ${flags_${build}})
   if(NOT targets_wasm)
     set_target_properties(pfdp_${build} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   endif()
@@ -39,15 +47,14 @@ foreach(build IN LISTS builds)
 endforeach()
 
 if(targets_wasm)
-  # Screening alone: the linker drops what is not exported.
+  # Screening alone: the linker drops what is not exported. The stack comes first in memory, so an overflow traps.
   set(exports
       malloc free pfdp_status_text pfdp_open_model pfdp_close_model pfdp_model_text pfdp_screen
       pfdp_open_burst pfdp_close_burst pfdp_add_frame pfdp_burst_answer)
   list(TRANSFORM exports PREPEND -Wl,--export=)
-  target_compile_options(pfdp_baseline PRIVATE -msimd128)
   add_executable(pfdp_wasm ${objects})
   set_target_properties(pfdp_wasm PROPERTIES OUTPUT_NAME pfdp SUFFIX .wasm LINKER_LANGUAGE C)
-  target_link_options(pfdp_wasm PRIVATE -O2 -s -mexec-model=reactor -Wl,-z,stack-size=262144 ${exports})
+  target_link_options(pfdp_wasm PRIVATE -mexec-model=reactor -Wl,-z,stack-size=262144 ${exports})
   return()
 endif()
 

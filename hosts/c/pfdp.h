@@ -49,7 +49,7 @@ typedef enum pfdp_status {
 /* A sentence that says what went wrong. It is never NULL. */
 PFDP_API const char *pfdp_status_text(pfdp_status status);
 
-/* "baseline", "avx2" or "avx512": the code that runs on this processor. All three give the same results. */
+/* The code that runs on this processor: "avx2", or "baseline" for SSE4.2 and for ARM. Both give the same results. */
 PFDP_API const char *pfdp_instruction_set(void);
 
 /* ---- Models ---- */
@@ -75,22 +75,23 @@ PFDP_API const char *pfdp_model_text(const pfdp_model *model, pfdp_text_kind kin
 /* ---- Camera frames ---- */
 
 typedef enum pfdp_format {
-    PFDP_RGB = 0,
     PFDP_RGBA = 1, /* alpha is ignored */
-    PFDP_BGRA = 2,
-    PFDP_NV12 = 3, /* a plane of Y, then one of U and V by turns at half the size */
-    PFDP_NV21 = 4, /* likewise with V first */
-    PFDP_I420 = 5  /* planes of Y, U and V. With their pixel strides, this is Android's YUV_420_888. */
+    PFDP_RGB = 2,
+    PFDP_BGRA = 3,
+    PFDP_NV12 = 4, /* a plane of Y, then one of U and V by turns at half the size */
+    PFDP_NV21 = 5, /* likewise with V first */
+    PFDP_I420 = 6  /* planes of Y, U and V. With their pixel strides, this is Android's YUV_420_888. */
 } pfdp_format;
 
-/* How Y, U and V stand for colours. Y spans 0 to 255 in the full range, and 16 to 235 in the video range. */
+/* How Y, U and V stand for colours. Y spans 0 to 255 in the full range, and 16 to 235 in the video range.
+ * The bytes do not tell, and the wrong one changes answers, so there is no default. */
 typedef enum pfdp_matrix {
-    PFDP_BT601_FULL = 0, /* JPEG, and Android's camera */
-    PFDP_BT601_VIDEO = 1,
-    PFDP_BT709_FULL = 2,
-    PFDP_BT709_VIDEO = 3, /* most HD video */
-    PFDP_BT2020_FULL = 4,
-    PFDP_BT2020_VIDEO = 5
+    PFDP_BT601_FULL = 1, /* JPEG, and Android's camera */
+    PFDP_BT601_VIDEO = 2,
+    PFDP_BT709_FULL = 3,
+    PFDP_BT709_VIDEO = 4, /* most HD video */
+    PFDP_BT2020_FULL = 5,
+    PFDP_BT2020_VIDEO = 6
 } pfdp_matrix;
 
 typedef struct pfdp_plane {
@@ -102,9 +103,9 @@ typedef struct pfdp_plane {
 
 typedef struct pfdp_frame {
     int32_t format;        /* a pfdp_format */
-    int32_t width, height; /* as stored, before the rotation */
+    int32_t width, height; /* as stored, before the rotation: 1 to 32768, odd or even */
     int32_t rotation;      /* 0, 90, 180 or 270 degrees clockwise, to bring it upright */
-    int32_t matrix;        /* a pfdp_matrix, for NV12, NV21 and I420 */
+    int32_t matrix;        /* a pfdp_matrix, which NV12, NV21 and I420 need */
     pfdp_plane planes[3];  /* for a frame in one buffer, fill in only the first */
 } pfdp_frame;
 
@@ -133,7 +134,7 @@ typedef struct pfdp_result {
     int32_t uncertain;   /* 1 if the score is too near the threshold to rely on */
     int32_t has_box;     /* 1 if the subject was found, which it may be in a frame with a problem */
     pfdp_box box;
-    int32_t turn;        /* as Python's `result.turn` */
+    int32_t turn;        /* the counter-clockwise quarter turns that brought the subject upright */
     int32_t reason_count;
     pfdp_reason reasons[PFDP_MAX_REASONS];
 } pfdp_result;
@@ -185,7 +186,8 @@ typedef struct pfdp_image {
 
 typedef struct pfdp_templates {
     const uint8_t *low, *high; /* [count][channels]: each channel's range, with both ends included */
-    int32_t count;
+    int32_t count;             /* 1 to 2^20 */
+    uint32_t circular;         /* bit c lets channel c wrap round, as a hue does: `low` may then exceed `high` */
 } pfdp_templates;
 
 /* Finds the windows whose every pixel lies within a template's ranges. `counts` gets their number for each template.
@@ -246,7 +248,7 @@ typedef struct pfdp_keypoints {
 } pfdp_keypoints;
 
 /* Detects and describes KAZE keypoints in an image of one channel, with OpenCV's conventions. It works in 48 bytes
- * for each pixel. After an error `found` is empty. */
+ * for each pixel, or in up to 24 MB for a small image with `max_keypoints`. After an error `found` is empty. */
 PFDP_API pfdp_status pfdp_kaze(const pfdp_image *gray, const pfdp_image *mask, const pfdp_kaze_options *options,
                                pfdp_keypoints *found);
 

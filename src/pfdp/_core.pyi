@@ -76,7 +76,6 @@ def kaze(
     length: int,
     upright: bool,
     threshold: float,
-    weak_limit: float,
     most: int,
     given: _Array | None,
 ) -> list[tuple[bytes, bytes]]: ...

@@ -1,8 +1,7 @@
-/* Screens raw camera frames from a file, and then gives one answer for them all.
+/* Screens a file of NV21 frames, as an Android camera gives them, and then gives one answer for them all.
  *
  *     pfdp export throat --out model.bin
- *     ffmpeg -i clip.mp4 -s 1280x720 -pix_fmt nv21 -color_range pc -colorspace bt470bg -f rawvideo frames.raw
- *     screen model.bin frames.raw 1280 720
+ *     screen model.bin frames.nv21 1280 720
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,7 +63,13 @@ int main(int argc, char **argv) {
     if (width < 1 || height < 1 || width > PFDP_MAX_SIDE || height > PFDP_MAX_SIDE) check(PFDP_BAD_SIZE);
     size_t size = (size_t)width * height + 2 * (size_t)((width + 1) / 2) * ((height + 1) / 2);
     uint8_t *pixels = allocate(size);
-    pfdp_frame frame = {.format = PFDP_NV21, .width = width, .height = height, .planes = {{pixels, size, 0, 0}}};
+    pfdp_frame frame = {
+        .format = PFDP_NV21,
+        .matrix = PFDP_BT601_FULL,
+        .width = width,
+        .height = height,
+        .planes = {{.data = pixels, .size = size}},
+    };
 
     pfdp_model *model = read_model(argv[1]);
     pfdp_burst *burst;

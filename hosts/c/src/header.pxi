@@ -5,6 +5,7 @@ cdef extern from "pfdp.h" nogil:
         PFDP_OK, PFDP_OUT_OF_MEMORY, PFDP_NULL_ARGUMENT, PFDP_NOT_A_MODEL
         PFDP_BAD_FORMAT, PFDP_BAD_SIZE, PFDP_BAD_STRIDE, PFDP_SHORT_PLANE
         PFDP_BAD_CHANNELS, PFDP_BAD_MASK, PFDP_BAD_TEMPLATES, PFDP_BAD_WINDOW, PFDP_BAD_OPTION
+        PFDP_RGB, PFDP_RGBA, PFDP_BGRA, PFDP_NV12, PFDP_NV21, PFDP_I420, PFDP_BT601_FULL
         PFDP_TEXT_CLASS, PFDP_TEXT_CAUTION, PFDP_TEXT_LIMIT
         PFDP_MAX_REASONS, PFDP_MAX_SIDE
 
@@ -49,6 +50,7 @@ cdef extern from "pfdp.h" nogil:
         const uint8_t* low
         const uint8_t* high
         int32_t count
+        uint32_t circular
 
     ctypedef struct pfdp_lbp_options:
         double radius
@@ -58,18 +60,12 @@ cdef extern from "pfdp.h" nogil:
         double threshold
         int32_t max_keypoints, octaves, sublevels, upright, extended
 
-    ctypedef struct pfdp_keypoint:
-        float x, y, size, angle, response
-        int32_t level
+    ctypedef struct pfdp_keypoint
 
     ctypedef struct pfdp_keypoints:
         pfdp_keypoint* points
         float* descriptors
         int32_t count, length
-
-
-cdef extern from "Python.h":
-    const Py_ssize_t PY_SSIZE_T_MAX
 
 
 cdef inline int status_of(int core_status) noexcept nogil:

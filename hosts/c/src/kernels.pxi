@@ -1,9 +1,7 @@
 # Range matching, LBP and KAZE. Their limits and defaults are those of pfdp.kernels.
 
-from libc.stdlib cimport qsort
-
-
 cdef enum:
+    KERNELS_MAX_TEMPLATES = 1 << 20
     KERNELS_LBP_POINTS = 8
     KERNELS_LBP_MAX_RADIUS = 1000
     KERNELS_LBP_MAX_BINS = 1 << 24
@@ -18,11 +16,20 @@ cdef enum:
 cdef extern from *:
     """
     #define KERNELS_LBP_MIN_RADIUS 0.001
-    #define KERNELS_KAZE_THRESHOLD 0.001
     #define KERNELS_KAZE_MAX_THRESHOLD 1e30
-    #define KERNELS_KAZE_NOISE 1e-12  /* the response of rounding errors stays under this */
     """
-    const double KERNELS_LBP_MIN_RADIUS, KERNELS_KAZE_THRESHOLD, KERNELS_KAZE_MAX_THRESHOLD, KERNELS_KAZE_NOISE
+    const double KERNELS_LBP_MIN_RADIUS, KERNELS_KAZE_MAX_THRESHOLD
+
+
+cdef bint templates_are_sound(const pfdp_templates* templates, int channels) noexcept nogil:
+    """The core takes any range whose ends are swapped as one that wraps round."""
+    cdef Py_ssize_t at
+    if not 1 <= templates.count <= KERNELS_MAX_TEMPLATES:
+        return False
+    for at in range(templates.count * channels):
+        if templates.low[at] > templates.high[at] and not templates.circular >> (at % channels) & 1:
+            return False
+    return True
 
 
 cdef int library_match_ranges "library_match_ranges"(
@@ -36,7 +43,7 @@ cdef int library_match_ranges "library_match_ranges"(
         return status
     if templates == NULL or templates.low == NULL or templates.high == NULL:
         return PFDP_NULL_ARGUMENT
-    if templates.count < 1:
+    if not templates_are_sound(templates, image.channels):
         return PFDP_BAD_TEMPLATES
     if not (1 <= height <= image.height and 1 <= width <= image.width):
         return PFDP_BAD_WINDOW
@@ -61,7 +68,7 @@ cdef bint read_lbp_options(const pfdp_lbp_options* given, double* offsets, Patte
     cdef double radius = options.radius or 1
     if not (1 <= points <= LBP_MAX_POINTS and KERNELS_LBP_MIN_RADIUS <= radius <= <int>KERNELS_LBP_MAX_RADIUS):
         return False
-    if not (LBP_DEFAULT <= options.method <= LBP_NRI_UNIFORM and BORDER_MIRROR <= options.border <= BORDER_CONSTANT):
+    if not (0 <= options.method <= <int>LBP_NRI_UNIFORM and 0 <= options.border <= <int>BORDER_CONSTANT):
         return False
     if options.square and (points != 8 or radius != 1):
         return False
@@ -140,51 +147,8 @@ cdef bint read_kaze_options(const pfdp_kaze_options* given, double* times, KazeO
     settings.sublevels = sublevels
     settings.length = 128 if options.extended else 64
     settings.upright = options.upright != 0
-    settings.most = options.max_keypoints or PY_SSIZE_T_MAX
-    if options.threshold:
-        settings.threshold = settings.weak_limit = max(options.threshold, KERNELS_KAZE_NOISE)
-    else:
-        settings.threshold = KERNELS_KAZE_NOISE if options.max_keypoints else KERNELS_KAZE_THRESHOLD
-        settings.weak_limit = KERNELS_KAZE_THRESHOLD
+    set_selection(settings, options.threshold if options.threshold else -1, options.max_keypoints)
     return True
-
-
-cdef int stronger_point_first(const void* first, const void* second) noexcept nogil:
-    """Sorts pointers into one array. Equal points keep their order."""
-    cdef const Point* a = (<const Point**>first)[0]
-    cdef const Point* b = (<const Point**>second)[0]
-    if a.response != b.response:
-        return -1 if a.response > b.response else 1
-    return (a > b) - (a < b)
-
-
-cdef int copy_strongest(
-    const KazeFeatures* features, Py_ssize_t most, int length, pfdp_keypoints* found
-) noexcept nogil:
-    cdef Py_ssize_t index, count = min(features.count, most)
-    cdef const Point* point
-    cdef Scratch scratch = Scratch(NULL, False)
-    cdef const Point** order = <const Point**>take(&scratch, features.count * sizeof(Point*))
-    found.length = length
-    if count == 0 or scratch.failed:
-        return release(&scratch)
-    found.points = <pfdp_keypoint*>malloc(count * sizeof(pfdp_keypoint))
-    found.descriptors = <float*>malloc(count * length * sizeof(float))
-    if found.points == NULL or found.descriptors == NULL:
-        scratch.failed = True
-        return release(&scratch)
-    for index in range(features.count):
-        order[index] = features.points + index
-    qsort(order, features.count, sizeof(Point*), stronger_point_first)
-    for index in range(count):
-        point = order[index]
-        found.points[index] = pfdp_keypoint(point.x, point.y, point.size, point.angle, point.response, point.level)
-        memcpy(
-            found.descriptors + index * length, features.descriptors + (point - features.points) * length,
-            length * sizeof(float),
-        )
-    found.count = count
-    return release(&scratch)
 
 
 cdef void library_free_keypoints "library_free_keypoints"(pfdp_keypoints* found) noexcept nogil:
@@ -216,12 +180,9 @@ cdef int library_kaze "library_kaze"(
         return PFDP_OUT_OF_MEMORY
     settings.flow.gains = &gain
     settings.results = &features
-    cdef bint failed = (
-        kaze_item(NULL, &settings, Item(&views.image, views.mask, NULL, 0, 1))
-        or copy_strongest(&features, settings.most, settings.length, found)
-    )
-    free(features.points)
-    free(features.descriptors)
-    if failed:
-        library_free_keypoints(found)
-    return status_of(failed)
+    if kaze_item(NULL, &settings, Item(&views.image, views.mask, NULL, 0, 1)):
+        free_features(&features)
+        return PFDP_OUT_OF_MEMORY
+    # A `pfdp_keypoint` is the core's `Point`.
+    found[0] = pfdp_keypoints(<pfdp_keypoint*>features.points, features.descriptors, features.count, settings.length)
+    return PFDP_OK

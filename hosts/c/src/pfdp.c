@@ -5,8 +5,7 @@ static const Build baseline_build = THIS_BUILD("baseline");
 
 static const Build *best_build(void) {
 #ifdef __x86_64__
-    extern const Build pfdp_avx2_build, pfdp_avx512_build;
-    if (HAS_AVX512) return &pfdp_avx512_build;
+    extern const Build pfdp_avx2_build;
     if (HAS_AVX2) return &pfdp_avx2_build;
 #endif
     return &baseline_build;
@@ -24,15 +23,15 @@ const char *pfdp_status_text(pfdp_status status) {
     case PFDP_MODEL_CUT_SHORT:
     case PFDP_MODEL_ALTERED:
     case PFDP_MODEL_UNSOUND: return library_opening_text(status);
-    case PFDP_BAD_FORMAT: return "the pixel format is unknown";
-    case PFDP_BAD_MATRIX: return "the colour matrix is unknown";
+    case PFDP_BAD_FORMAT: return "the frame's `format` must be a pfdp_format, such as PFDP_NV21";
+    case PFDP_BAD_MATRIX: return "a YUV frame must state its `matrix`, such as PFDP_BT601_FULL for Android's";
     case PFDP_BAD_ROTATION: return "the rotation must be 0, 90, 180 or 270 degrees";
     case PFDP_BAD_SIZE: return "the width or the height is under 1, or too large";
     case PFDP_BAD_STRIDE: return "a stride does not suit the width and the format; strides are in bytes, or 0 for none";
     case PFDP_SHORT_PLANE: return "a plane has fewer bytes than its width, height and strides need; check its `size`";
     case PFDP_BAD_CHANNELS: return "an image must have 1 to 4 channels, and 1 for KAZE";
     case PFDP_BAD_MASK: return "a mask must have one channel, and its image's width and height";
-    case PFDP_BAD_TEMPLATES: return "there must be at least one template";
+    case PFDP_BAD_TEMPLATES: return "templates must number 1 to 2^20, with no `low` over `high` unless `circular`";
     case PFDP_BAD_WINDOW: return "a window or a grid must be at least 1x1, and fit the image";
     case PFDP_BAD_OPTION: return "an option is outside the range that pfdp.h gives for it";
     }

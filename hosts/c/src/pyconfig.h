@@ -1,5 +1,6 @@
 /* Stands in for Python's own, which describes the machine that builds and not the one that runs.
  * Python's headers only have to parse: none of the code that uses them is kept. */
+#define _GNU_SOURCE 1 /* for ssize_t and M_PI, in a project that asks for strict C */
 #define SIZEOF_INT __SIZEOF_INT__
 #define SIZEOF_LONG __SIZEOF_LONG__
 #define SIZEOF_LONG_LONG __SIZEOF_LONG_LONG__

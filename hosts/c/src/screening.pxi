@@ -92,6 +92,21 @@ cdef void fill_result(
         )
 
 
+cdef int core_format(int format) noexcept nogil:
+    """The core's `PixelFormat`, or -1 for one that is unknown or was left out."""
+    if format == PFDP_RGBA:
+        return CAMERA_RGBA
+    if format == PFDP_RGB:
+        return CAMERA_RGB
+    if format == PFDP_BGRA:
+        return CAMERA_BGRA
+    if format == PFDP_NV12:
+        return CAMERA_NV12
+    if format == PFDP_NV21:
+        return CAMERA_NV21
+    return CAMERA_I420 if format == PFDP_I420 else -1
+
+
 cdef int judge_given_frame(
     const uint8_t* flat, const pfdp_frame* given, Verdict* verdict, Framing* framing
 ) noexcept nogil:
@@ -101,7 +116,11 @@ cdef int judge_given_frame(
     cdef int index
     if given.planes[0].data == NULL:
         return PFDP_NULL_ARGUMENT
-    buffer.format, buffer.matrix, buffer.rotation = given.format, given.matrix, given.rotation
+    buffer.format = core_format(given.format)
+    buffer.matrix = CAMERA_BT601_FULL
+    if buffer.format >= <int>CAMERA_NV12:  # the header lists the matrices in the core's order, after 0 for none
+        buffer.matrix += max(given.matrix, 0) - PFDP_BT601_FULL
+    buffer.rotation = given.rotation
     buffer.width, buffer.height = given.width, given.height
     for index in range(3):
         plane = given.planes[index]

@@ -1,6 +1,5 @@
 """KAZE keypoints and descriptors (Alcantarilla et al. 2012), with OpenCV's conventions."""
 
-import sys
 from collections.abc import Sequence
 from typing import overload
 
@@ -14,10 +13,8 @@ from pfdp.kernels.diffusion import BASE_SIGMA, Conductivity, Flow, level_times
 from pfdp.kernels.keypoints import RECORD, UNKNOWN, Keypoints, as_records
 from pfdp.runtime import isa
 
-#: The least response by default, as in OpenCV.
-THRESHOLD = 0.001
-#: The response of float32 rounding errors on a flat or sloping area stays under this.
-_NOISE = 1e-12
+#: What the core takes for no threshold, and for no limit on the number of points.
+_NO_THRESHOLD, _NO_LIMIT = -1.0, 0
 #: A maximum over scale needs a level below it and a level above.
 _FEWEST_LEVELS = 3
 #: Any count up to this fits the core's 64-bit integers.
@@ -160,10 +157,11 @@ def kaze(
     gains = np.array([1 / _range_of(image, value_range) for image in batch.images])
     flow = Flow.checked(conductivity, contrast, gains, level_times(octaves, sublevels))
     length = _descriptor_length(describe, extended)
-    most = sys.maxsize
+    most, least_response = _NO_LIMIT, _NO_THRESHOLD
     if max_keypoints is not None:
         most = arguments.whole(max_keypoints, "max_keypoints", 1, _MAX_KEYPOINTS)
-    least_response, weak_limit = _thresholds(threshold, max_keypoints)
+    if threshold is not None:
+        least_response = arguments.number(threshold, "threshold", 0, values.MAX_VALUE)
     cost = batch.largest * (flow.cost + _PIXEL_COST)
 
     given = order = None
@@ -176,9 +174,9 @@ def kaze(
     elif len(flow.times) < _FEWEST_LEVELS:
         raise ValueError(f"detection needs at least {_FEWEST_LEVELS} levels (octaves * sublevels)")
 
-    options = (tuple(flow), sublevels, length, bool(upright), least_response, weak_limit, most, given)
+    options = (tuple(flow), sublevels, length, bool(upright), least_response, most, given)
     found = batch.call(isa.core.kaze, cost, workers, batch.masks(mask), *options)
-    results = [_unpack(records, descriptors, length, order, most) for records, descriptors in found]
+    results = [_unpack(records, descriptors, length, order) for records, descriptors in found]
     return results[0] if batch.single else results
 
 
@@ -186,17 +184,6 @@ def _descriptor_length(describe: bool, extended: bool) -> int:
     if not describe:
         return 0
     return 128 if extended else 64
-
-
-def _thresholds(threshold: float | None, max_keypoints: int | None) -> tuple[float, float]:
-    """The least response of a point, and the response up to which it is too weak to displace a neighbour above it."""
-    if threshold is not None:
-        least = max(arguments.number(threshold, "threshold", 0, values.MAX_VALUE), _NOISE)
-        return least, least
-    if max_keypoints is None:
-        return THRESHOLD, THRESHOLD
-    # Weak points never displace those that the default finds, so the strongest N are the same N.
-    return _NOISE, THRESHOLD
 
 
 def _range_of(image: Array, value_range: float | None) -> float:
@@ -249,12 +236,12 @@ def _records(points: Keypoints, levels: int, sublevels: int) -> tuple[Array, Arr
     return records[order], np.argsort(order)
 
 
-def _unpack(points: bytes, descriptors: bytes, length: int, order: Array | None, most: int) -> Keypoints:
-    """One image's result from the core, in `order` or else as its `most` strongest points."""
+def _unpack(points: bytes, descriptors: bytes, length: int, order: Array | None) -> Keypoints:
+    """One image's result from the core, in `order` if there is one."""
     records = np.frombuffer(points, RECORD)
     vectors = np.frombuffer(descriptors, np.float32).reshape(len(records), length)
     if order is None:
-        order = np.argsort(-records["response"], kind="stable")[:most]
+        order = np.arange(len(records))
     records = records.take(order)
     return Keypoints(
         xy=records["xy"],

@@ -1,6 +1,9 @@
 # KAZE, level by level. Only three levels are in memory at a time, and each point is described as soon as
 # no later level can replace it. The strongest few of a small image are described last instead.
-# Uses: maths, scratch, views, team, rows, fed, diffusion, hessian, extrema, descriptor.
+# Uses: scratch, views, team, rows, fed, diffusion, hessian, extrema, descriptor, strongest.
+
+from cpython.pyport cimport PY_SSIZE_T_MAX
+
 
 cdef enum:  # set by trial
     KAZE_PIECE_POINTS = 32  # of a thread's piece
@@ -10,10 +13,12 @@ cdef enum:  # set by trial
     KAZE_MOST_PIXELS_A_POINT = 400  # and there are at most this many for each point that is wanted
 
 
-cdef struct KazeFeatures:
-    Point* points
-    float* descriptors
-    Py_ssize_t count
+cdef extern from *:
+    """
+    #define KAZE_THRESHOLD 0.001f  /* the least response by default, as in OpenCV */
+    #define KAZE_NOISE 1e-12f      /* the response of rounding errors on a flat or sloping area stays under this */
+    """
+    const float KAZE_THRESHOLD, KAZE_NOISE
 
 
 cdef struct KazeOptions:
@@ -26,6 +31,17 @@ cdef struct KazeOptions:
     const Point* given  # sorted by level; NULL to detect
     Py_ssize_t given_count
     KazeFeatures* results  # for each image
+
+
+cdef void set_selection(KazeOptions* options, float threshold, Py_ssize_t most) noexcept nogil:
+    """Which points are kept. A negative `threshold` stands for none given, and so does a `most` of 0."""
+    options.most = most if most else PY_SSIZE_T_MAX
+    if threshold >= 0:
+        options.threshold = options.weak_limit = max(threshold, KAZE_NOISE)
+    else:
+        # Weak points never displace those that the default finds, so the strongest N are the same N.
+        options.threshold = KAZE_NOISE if most else KAZE_THRESHOLD
+        options.weak_limit = KAZE_THRESHOLD
 
 
 cdef struct DescriptorJob:
@@ -47,17 +63,6 @@ cdef int describe_points(void* argument, Py_ssize_t start, Py_ssize_t stop) noex
     return 0
 
 
-cdef int make_room(KazeFeatures* features, Py_ssize_t more, int length) noexcept nogil:
-    cdef Py_ssize_t count = features.count + more + 1
-    cdef void* points = realloc(features.points, count * sizeof(Point))
-    if points != NULL:
-        features.points = <Point*>points
-    cdef void* descriptors = realloc(features.descriptors, 4 * (count * length + 1))
-    if descriptors != NULL:
-        features.descriptors = <float*>descriptors
-    return -1 if points == NULL or descriptors == NULL else 0
-
-
 cdef int describe_range(
     WorkQueue* queue, const KazeOptions* options, Plane gradient, Py_ssize_t start, Py_ssize_t stop,
     KazeFeatures* features,
@@ -68,30 +73,6 @@ cdef int describe_range(
     )
     fill_descriptor_grid(&grid)
     return parallel_for(queue, describe_points, &job, stop - start, KAZE_PIECE_POINTS)
-
-
-cdef float drop_weak(Py_ssize_t most, Py_ssize_t first, KazeFeatures* features) noexcept nogil:
-    """Of the points from `first` on, drop those that cannot be among the `most` strongest.
-
-    Returns the least response of those, or 0 while there are too few, or -1 if memory ran out.
-    """
-    cdef Py_ssize_t index, count = first
-    cdef Scratch scratch = Scratch(NULL, False)
-    if features.count < most:
-        return 0
-    cdef float* responses = <float*>take(&scratch, 4 * features.count)
-    if scratch.failed:
-        return release(&scratch)
-    for index in range(features.count):
-        responses[index] = features.points[index].response
-    cdef float least = ranked(responses, features.count, features.count - most)
-    for index in range(first, features.count):
-        if features.points[index].response >= least:
-            features.points[count] = features.points[index]
-            count += 1
-    features.count = count
-    release(&scratch)
-    return least
 
 
 # What a search for points works with.
@@ -267,22 +248,25 @@ cdef int kaze_item(WorkQueue* queue, const void* argument, Item item) noexcept n
     for row in range(rows):
         free(job.search.by_row[row].items)
     free(job.kept.items)
-    return release(&scratch)
+    if release(&scratch):
+        return -1
+    return keep_strongest(options.most, options.length, job.features) if options.given == NULL else 0
 
 
 def kaze(
-    Team team, images, masks, tuple flow, int sublevels, int length, bint upright, float threshold,
-    float weak_limit, Py_ssize_t most, given,
+    Team team, images, masks, tuple flow, int sublevels, int length, bint upright, float threshold, Py_ssize_t most,
+    given,
 ):
     """For each image, the bytes of its points and of their descriptors."""
     cdef Py_ssize_t index, count = len(images)
     cdef Scratch scratch = Scratch(NULL, False)
     cdef KazeOptions options = KazeOptions(
-        flow_of(flow), sublevels, length, upright, threshold, weak_limit, most, <Point*>address_of(given),
+        flow_of(flow), sublevels, length, upright, 0, 0, 0, <Point*>address_of(given),
         0 if given is None else len(given), <KazeFeatures*>take_zeros(&scratch, count * sizeof(KazeFeatures)),
     )
     cdef KazeFeatures found
     check_status(-scratch.failed)
+    set_selection(&options, threshold, most)
     try:
         run_kernel(team, kaze_item, &options, images, masks, None)
         results = []
@@ -295,6 +279,5 @@ def kaze(
         return results
     finally:
         for index in range(count):
-            free(options.results[index].points)
-            free(options.results[index].descriptors)
+            free_features(&options.results[index])
         release(&scratch)

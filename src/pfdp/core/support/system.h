@@ -20,7 +20,11 @@ __declspec(dllimport) int __stdcall SwitchToThread(void);
 
 static inline double seconds(void) {
     struct timespec now;
+#ifdef _WIN32
     timespec_get(&now, TIME_UTC);
+#else
+    clock_gettime(CLOCK_REALTIME, &now); /* Android has timespec_get only from version 10 */
+#endif
     return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
