@@ -16,7 +16,8 @@ from tests.cameras import clip_of
 FRAMES = 15
 TAKES = 3
 FOLDS = 3
-LONGEST_SIDE = 384
+#: The longest sides of frames. A throat is a small part of an uncropped photo, and needs the pixels.
+CLOSE_UP, UNCROPPED = 384, 640
 #: The most that a frame is moved across and down, turned (in degrees), zoomed and brightened.
 REACH = np.array([0.03, 0.03, 3, 0.03, 0.05])
 #: The sensor's, in levels.
@@ -37,10 +38,10 @@ def take_of(photo, random):
     return clip_of(frames, crf=23)
 
 
-def labels_of_takes(model, path, seed):
+def labels_of_takes(model, path, seed, longest_side):
     """For each take: the label of each frame alone, and that of the clip. None stands for a refusal."""
     photo = pfdp.read_image(path)
-    scale = min(LONGEST_SIDE / max(photo.shape), 1)
+    scale = min(longest_side / max(photo.shape), 1)
     photo = pfdp.resize(photo, [2 * round(side * scale / 2) for side in photo.shape[:2]])
     random = np.random.default_rng(seed)
     takes = []
@@ -56,8 +57,9 @@ def row(title, cases):
     pairs = [pair for takes in cases for pair in combinations(takes, 2)]
     single = np.mean([first[0][0] != second[0][0] for first, second in pairs])
     pooled = np.mean([first[1] != second[1] for first, second in pairs])
+    flipped = np.mean([len({first[1], second[1]} - {None}) > 1 for first, second in pairs])
     answered = np.mean([label is not None for takes in cases for _, label in takes])
-    return [title, len(cases), *(f"{share:.1%}" for share in (answered, mixed, single, pooled))]
+    return [title, len(cases), *(f"{share:.1%}" for share in (answered, mixed, single, pooled, flipped))]
 
 
 def main():
@@ -67,11 +69,14 @@ def main():
     held_out = []
     for train, test in group_folds((labels != "normal").astype(int), groups, FOLDS, 0):
         model = ThroatClassifier().fit(paths[train].tolist(), labels[train], groups[train]).model_
-        held_out += [labels_of_takes(model, str(paths[index]), index) for index in test]
+        held_out += [labels_of_takes(model, str(paths[index]), index, CLOSE_UP) for index in test]
     rows = [row("Close-ups of throats, by templates fitted without them", held_out)]
-    for title, name in [("Phone photos of mouths", "mouths"), ("Lesions and meat, with no throat", "not_throat")]:
+    for title, name, side in [
+        ("Phone photos of mouths", "mouths", UNCROPPED),
+        ("Lesions and meat", "not_throat", CLOSE_UP),
+    ]:
         photos = pfdp.read_labelled(DATA / name / "labels.csv").images
-        rows.append(row(title, [labels_of_takes(bundled, path, seed) for seed, path in enumerate(photos)]))
+        rows.append(row(title, [labels_of_takes(bundled, path, seed, side) for seed, path in enumerate(photos)]))
     head = ["Photos", "Number", "Clips answered", "Clips whose frames get both labels"]
-    head += ["Answer changes between takes: one frame", "The clip"]
+    head += ["One frame's answer changes between takes", "The clip's answer changes", "From one label to the other"]
     rewrite("docs/frames.md", "steadiness", markdown(head, rows))

@@ -24,7 +24,6 @@ from pfdp.io.images.photo import Photo, Sighting
 from pfdp.io.images.reading import Source, as_several, name_of, read_photo
 from pfdp.io.images.render import Resampler
 from pfdp.io.images.shots import shot_again
-from pfdp.io.tables.grouped import patients_among
 from pfdp.io.tables.groups import NO_GROUPS
 from pfdp.io.tables.options import ListingOptions
 from pfdp.io.tables.patients import Patient, portable_case
@@ -307,9 +306,7 @@ class Model(ScreeningModel[Result]):
     def with_scores_shifted(self, shift: float) -> Self:
         """The shift joins the decision's bias, so that the core applies it in every host."""
         if not isinstance(self.decision, Linear):
-            raise ValueError(
-                "this model is not calibrated, so it takes no prevalence; fit it without --paper"
-            )
+            raise ValueError("this model is not calibrated, so it takes no prevalence; fit it without --paper")
         return replace(self, decision=self.decision.shifted(shift))
 
     def to_json(self) -> dict[str, Any]:
@@ -335,6 +332,8 @@ class Model(ScreeningModel[Result]):
         """What lists the images among files and folders, or those of one table; or, with a `group`, their patients."""
         if group is None or key(group) == NO_GROUPS:
             return images_in(places, **listing)
+        from pfdp.io.tables.grouped import patients_among  # not at the top, to keep a screening's start short
+
         patients = patients_among(places, group, **listing)
         return lambda: patients
 
