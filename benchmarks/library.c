@@ -1,4 +1,5 @@
-/* Screens a 1080p NV21 frame: library MODEL FRAME. Prints the least seconds, and the process's peak memory in bytes. */
+/* Screens a 1080p NV21 frame: library MODEL FRAME.
+ * Prints the least seconds, the process's peak bytes before and after the library's work, the answer and the build. */
 #include <stdio.h>
 #include <time.h>
 
@@ -24,9 +25,10 @@ static long peak_bytes(void) {
 
 int main(int argc, char **argv) {
     if (argc != 3) return 1;
+    size_t size = fread(pixels, 1, sizeof pixels, fopen(argv[2], "rb"));
+    long before = peak_bytes();
     pfdp_model *model;
     if (pfdp_open_model(file, fread(file, 1, sizeof file, fopen(argv[1], "rb")), &model) != PFDP_OK) return 1;
-    size_t size = fread(pixels, 1, sizeof pixels, fopen(argv[2], "rb"));
     pfdp_frame frame = {PFDP_NV21, WIDTH, HEIGHT, 0, PFDP_BT601_FULL, {{pixels, size, 0, 0}}};
     pfdp_result result;
     double least = 1e9;
@@ -36,6 +38,7 @@ int main(int argc, char **argv) {
         double taken = seconds() - start;
         if (taken < least) least = taken;
     }
-    printf("%.9f %ld %s %s\n", least, peak_bytes(), result.label ? result.label : result.code, pfdp_instruction_set());
+    const char *answer = result.label ? result.label : result.code;
+    printf("%.9f %ld %ld %s %s\n", least, before, peak_bytes(), answer, pfdp_instruction_set());
     return 0;
 }

@@ -26,12 +26,13 @@ def measure(program, model, folder, throat):
     ours, python = [], []
     for _ in range(TURNS):
         printed = subprocess.check_output([*program, folder / "model.bin", folder / "frame"], text=True)
-        seconds, peak, answer, build = printed.split()
+        seconds, before, peak, answer, build = printed.split()
         assert answer == (result.label or result.code)
         ours.append(float(seconds))
         python += timeit.repeat(lambda: model.screen(rgb, workers=1), number=1, repeat=CALLS)
     name = "With a throat" if throat else "Without one"
-    return [name, duration(min(ours)), duration(min(python)), f"{int(peak) / 1e6:.1f} MB"], build
+    memory = [f"{size / 1e6:.1f} MB" for size in (int(peak) - int(before), int(peak))]
+    return [name, duration(min(ours)), duration(min(python)), *memory], build
 
 
 def main():
@@ -40,9 +41,12 @@ def main():
         folder = Path(name)
         program = NATIVE.link(Path(__file__).with_suffix(".c"), folder / "library")
         rows, builds = zip(*(measure(program, model, folder, throat) for throat in (True, False)), strict=True)
-    head = ["A 1080p frame", f"NV21 in C ({builds[0]})", f"RGB in Python ({isa.name})", "The C program's peak memory"]
+    head = ["A 1080p frame", f"NV21 in C ({builds[0]})", f"RGB in Python ({isa.name})", "The library", "Whole program"]
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
-    method = f"The best of {TURNS * CALLS} calls on one thread of: {processor}. The memory includes the frame's 3.1 MB."
+    method = (
+        f"Times are the best of {TURNS * CALLS} calls on one thread of: {processor}. Memory is the resident peak. "
+        "The library's includes the model, and the whole C program's also has libc and the frame's 3.1 MB."
+    )
     rewrite("docs/embedding.md", "library", f"{markdown(head, rows)}\n\n{method}")
 
 

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "pfdp.h"
 
@@ -154,6 +155,17 @@ static void check_memory(void) {
     printf("%ld\n", (long)peak);
 }
 
+/* Prints the pages that are faulted in for one frame of a stream. */
+static void check_faults(void) {
+    struct rusage before, after;
+    double answer;
+    call_screen(&answer);
+    getrusage(RUSAGE_SELF, &before);
+    call_screen(&answer);
+    getrusage(RUSAGE_SELF, &after);
+    printf("%ld\n", after.ru_minflt - before.ru_minflt);
+}
+
 static void check_nulls(void) {
     pfdp_model *opened = model;
     pfdp_burst *burst;
@@ -211,10 +223,12 @@ int main(int argc, char **argv) {
     assert(read_file(argv[3], pixels, sizeof pixels) == sizeof pixels);
     held = 0; /* whatever the C library keeps for files */
     assert(pfdp_open_model(file, file_size, &model) == PFDP_OK);
-    for (int index = 0; index < CALLS; index++) assert(calls[index](&expected[index]) == PFDP_OK && expected[index] > 0);
-    void (*checks[])(void) = {check_threads, check_exhaustion, check_memory, check_nulls};
-    const char *names[] = {"threads", "exhaustion", "memory", "nulls"};
-    for (int index = 0; index < 4; index++) {
+    for (int index = 0; index < CALLS; index++) {
+        assert(calls[index](&expected[index]) == PFDP_OK && expected[index] > 0);
+    }
+    void (*checks[])(void) = {check_threads, check_exhaustion, check_memory, check_faults, check_nulls};
+    const char *names[] = {"threads", "exhaustion", "memory", "faults", "nulls"};
+    for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
         if (strcmp(argv[1], names[index]) == 0) {
             checks[index]();
             return 0;

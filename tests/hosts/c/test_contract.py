@@ -1,5 +1,6 @@
 """The header's promises on threads, memory and NULL. contract.c has the checks."""
 
+import platform
 import subprocess
 from pathlib import Path
 
@@ -39,3 +40,10 @@ def test_any_allocation_may_fail_and_nothing_leaks(check, processor):
 
 def test_a_1080p_frame_is_screened_in_8_mb_with_the_frame(check):
     assert 0 < int(check("memory").stdout) < 8e6 - len(FRAME)
+
+
+def test_a_stream_of_frames_reuses_its_memory(check, processor):
+    """If glibc gave the working memory back after each frame, the next would fault in about 400 pages."""
+    if processor.emulator or platform.libc_ver()[0] != "glibc":
+        pytest.skip("this is about glibc's allocator")
+    assert int(check("faults").stdout) < 50

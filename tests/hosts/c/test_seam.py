@@ -29,9 +29,9 @@ def test_nothing_of_python_is_left(processor):
 
 
 def test_there_are_no_variables(processor):
-    """Cython defines one that nothing uses, and the tables of functions are constant once they are loaded."""
+    """Cython defines one that nothing uses. The builds and the compiler's own tables are constant once loaded."""
     variables = [name for name, kind in symbols(processor.folder / "libpfdp.a").items() if kind in "bBdDC"]
-    assert not [name for name in variables if not re.match(r"__pyx_module_is_main|\w+_build|\$d", name)]
+    assert not [name for name in variables if not re.match(r"__pyx_module_is_main|\w+_build|\$d|\.L", name)]
 
 
 def test_each_library_is_under_500_kb(processor):

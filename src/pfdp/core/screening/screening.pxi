@@ -4,8 +4,8 @@
 
 cdef enum:
     # The prepared photo lies in a block of at least this many bytes, which outweighs all else that is allocated for a
-    # small photo. glibc then keeps that memory for the next one, and does not fault it in again.
-    SCREENING_LEAST_BLOCK = 1 << 20
+    # 1080p frame. glibc then keeps that memory for the next one, and does not fault it in again.
+    SCREENING_LEAST_BLOCK = 5 << 19
 
 
 cdef struct Counting:  # as in pfdp.features.counts
