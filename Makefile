@@ -13,12 +13,15 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 demo: $(READY)
 	$(BIN)/pfdp demo
 
+# A process for each core, each with whole files, so that a file's fixtures are made once.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -p no:benchmark --numprocesses auto --maxprocesses 8 --dist loadfile
+
 test: .venv/dev
-	$(BIN)/pytest
+	$(PYTEST)
 
 # What needs PyTorch, which downloads two small networks; and the examples in the docstrings, some of which need it too.
 test-deep: .venv/deep
-	$(BIN)/pytest $(DEEP_TESTS)
+	$(PYTEST) $(DEEP_TESTS)
 	$(BIN)/pytest --doctest-modules src/pfdp
 
 # Installs the wheel and the git URL into clean environments, and screens photos there.

@@ -84,7 +84,7 @@ def several(value: Any, name: str) -> list[Any]:
     return listed
 
 
-def paired[T](first: T | Sequence[T], second: T | Sequence[T]) -> tuple[list[tuple[T, T]], bool]:
+def paired(first: object, second: object) -> tuple[list[tuple[Any, Any]], bool]:
     """The pairs that two arguments stand for, and whether neither is a batch.
 
     A list or tuple is a batch. One item goes with every item of a batch, and two batches go in step.

@@ -1,5 +1,8 @@
 """Keypoints with their descriptors, and their conversion to and from OpenCV's."""
 
+# Some types are imported for checking alone, and `inspect.signature` would otherwise look for them.
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 

@@ -72,7 +72,7 @@ def calibrated_model(
         if len(training.classes) != 2:
             raise ValueError(f"a sensitivity needs two classes, not {len(training.classes)}")
         threshold = operating_point(training.truth, probabilities[:, 1], sensitivity)
-        chosen = probabilities[:, 1] >= threshold
+        chosen = (probabilities[:, 1] >= threshold).astype(np.intp)
     model = Model(
         size=training.photos[0].pixels.shape[:2],
         features=features,

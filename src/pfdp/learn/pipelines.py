@@ -71,7 +71,7 @@ def _probabilities(fitted: Any, images: Sequence[Source]) -> Array:
     if hasattr(fitted, "predict_proba"):
         return np.asarray(fitted.predict_proba(images))
     if not hasattr(fitted, "decision_function"):
-        return np.equal.outer(fitted.predict(images), fitted.classes_).astype(float)
+        return np.asarray(np.equal.outer(fitted.predict(images), fitted.classes_), float)
     margins = np.arcsinh(fitted.decision_function(images))  # so that large margins do not all round to 0 or 1
     if margins.ndim == 1:
         return np.column_stack([expit(-margins), expit(margins)])

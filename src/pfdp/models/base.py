@@ -1,10 +1,13 @@
 """What every model offers, whether it judges images or patients."""
 
+# Some types are imported for checking alone, and `inspect.signature` would otherwise look for them.
+from __future__ import annotations
+
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, Unpack
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, Unpack
 
 from pfdp import arguments
 from pfdp.atomic import replacing
@@ -24,6 +27,8 @@ if TYPE_CHECKING:
 
 #: What one result is about.
 type Case = Source | Patient
+#: A model of patients is a model of results too. A type checker would not infer that, since `screen` gives a list.
+R = TypeVar("R", bound=Result, covariant=True)
 
 
 class TemplateNumbers(NamedTuple):
@@ -35,7 +40,7 @@ class TemplateNumbers(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ScreeningModel[R: Result](ABC):
+class ScreeningModel(ABC, Generic[R]):  # noqa: UP046
     """A fitted model: all that decides its answers. It is a `Model` of images, or a `PatientModel`.
 
     Get one from `pfdp.load_model`, or as a fitted recipe's ``model_``. Any number of threads may share it.

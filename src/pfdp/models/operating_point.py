@@ -85,9 +85,7 @@ def in_words(model: ScreeningModel[Any]) -> str:
         sensitivity, specificity = float(measured["sensitivity"]), float(measured["specificity"])
     except KeyError, TypeError, ValueError:
         return f"{text}; the sensitivity and specificity at this threshold were not measured"
-    text += (
-        f"; its fit measured a sensitivity of {sensitivity:.0%} and a specificity of {specificity:.0%} there"
-    )
+    text += f"; its fit measured a sensitivity of {sensitivity:.0%} and a specificity of {specificity:.0%} there"
     rightly = sensitivity * model.prevalence
     wrongly = (1 - specificity) * (1 - model.prevalence)
     if model.prevalence != EVEN and rightly > 0 and wrongly > 0:

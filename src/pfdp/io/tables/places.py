@@ -52,4 +52,5 @@ def images_of_rows(table: Table, options: ListingOptions, taken: Sequence[str] =
 def _images_at[T](source: T, encoding: str | None = None) -> Iterable[T | Source]:
     if not isinstance(source, (str, os.PathLike)):
         return [source]
-    return MaskedFolder(source, encoding) if os.path.isdir(source) else [os.fspath(source)]
+    path = os.fsdecode(source)
+    return MaskedFolder(source, encoding) if os.path.isdir(path) else [path]

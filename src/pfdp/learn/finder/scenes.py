@@ -98,7 +98,7 @@ def _cut_off(scene: Scene, random: np.random.Generator) -> Scene:
     if border < 0:
         return Scene(pixels, scene.box - np.tile(start, 2))
     before = shape - stop
-    pixels = cv2.copyMakeBorder(pixels, before[0], start[0], before[1], start[1], border)
+    pixels = cv2.copyMakeBorder(pixels, before[0], start[0], before[1], start[1], int(border))
     return Scene(pixels, scene.box + np.tile(shifts, 2))
 
 

@@ -22,9 +22,7 @@ def limits_of(model: Model) -> list[str]:
     if isinstance(model.decision, Rules):
         limits.append("The score is 0 or 1, by a rule. It is not a probability.")
     elif model.prevalence != EVEN:
-        limits.append(
-            f"The score assumes {model.classes[1]} in {100 * model.prevalence:.4g}% of those screened."
-        )
+        limits.append(f"The score assumes {model.classes[1]} in {100 * model.prevalence:.4g}% of those screened.")
     else:
         limits.append(
             f"The score assumes that both classes are equally common. Where {model.classes[1]} is rare, "
