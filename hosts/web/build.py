@@ -11,6 +11,7 @@ import click
 import jinja2
 
 import pfdp
+from pfdp.errors import MissingExtraError
 from pfdp.features.counts import MatchCounts
 from pfdp.models.base import ScreeningModel
 from pfdp.models.flat.file import flat_bytes
@@ -109,7 +110,7 @@ def main(wasm: Path, out: Path, model: str, texts: Path) -> None:
     """Write the page, with the WebAssembly build WASM, into the folder OUT."""
     try:
         files = folder(pfdp.load_model(model), wasm.read_bytes(), read_texts(texts))
-    except (pfdp.ModelError, OSError) as error:
+    except (pfdp.ModelError, MissingExtraError, OSError) as error:
         raise click.ClickException(str(error)) from None
     out.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 import numpy as np
 import pytest
@@ -116,3 +117,8 @@ def test_a_model_that_cannot_be_exported_is_refused(make, tmp_path):
     assert "not supported" in make("--model", rig.ROOT / "tests/models/fixtures/v1-influenza.pfdp").output
     assert "absent.json" in make("--model", "absent.json").output
     assert not (tmp_path / "site").exists()
+
+
+def test_a_missing_extra_is_named(make, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    assert "'onnx' extra" in make("--model", rig.ROOT / "tests/models/fixtures/v1-influenza.pfdp").output

@@ -121,12 +121,13 @@ def test_a_throat_that_is_found_only_now_and_then_gets_no_answer(page, film):
     skin = np.full_like(rig.scene(True), (190, 140, 120))
     film([rig.scene(True), *[skin] * 4], rate=20)
     page.click("#use-camera")
+    page.evaluate("""() => {
+        window.alarms = 0;
+        const count = () => (alarms += box.classList.contains("good"));
+        new MutationObserver(count).observe(overlay, { attributes: true });
+    }""")
     # Twenty false alarms would fill a burst.
-    page.evaluate("""() => new Promise((resolve) => {
-        let alarms = 0;
-        const count = () => (alarms += box.classList.contains("good")) >= 20 || aim.hidden;
-        new MutationObserver(() => count() && resolve()).observe(overlay, { attributes: true });
-    })""")
+    page.wait_for_function("() => alarms >= 20 || aim.hidden", timeout=120_000)
     expect(page.locator("#aim")).to_be_visible()
 
 
