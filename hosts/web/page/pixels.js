@@ -1,5 +1,7 @@
 // Takes pixels from files and from the camera.
 
+import { isWipedJpeg } from "./wiped.js";
+
 // As pfdp reads a file: a large photo shrinks by a whole factor, to a shorter side of at least this.
 // It also spares a phone the hundreds of megabytes that copies of a full photo would take.
 const SEARCH_SIDE = 720;
@@ -29,7 +31,7 @@ function drawnPixels(context, source, width, height) {
 }
 
 /**
- * The browser turns the photo upright and brings it to sRGB. Gives null if it cannot.
+ * The browser turns the photo upright and brings it to sRGB. Gives null if it cannot, or the file is damaged.
  * @param {Blob} file
  */
 export async function readPhoto(file) {
@@ -38,6 +40,9 @@ export async function readPhoto(file) {
     return null;
   }
   try {
+    if (isWipedJpeg(new Uint8Array(await file.arrayBuffer()))) {
+      return null;
+    }
     return drawnPixels(newContext(), bitmap, bitmap.width, bitmap.height);
   } finally {
     bitmap.close();

@@ -60,6 +60,14 @@ def test_a_problem_leaves_nothing_of_the_last_answer(page, choose):
     assert choose(page, sore) == SORE
 
 
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_wiped_sector_is_refused_and_harmless_zeros_are_not(page, choose, progressive):
+    whole = encoded(rig.scene(True), quality=95, progressive=progressive, comment=bytes(2000))
+    middle = len(whole) // 2 // 512 * 512
+    assert choose(page, whole[:middle] + bytes(512) + whole[middle + 512 :]) == "The file cannot be read"
+    assert choose(page, whole[:-2] + bytes(1000) + whole[-2:] + bytes(1000) + b"a video") == SORE
+
+
 def test_a_phones_large_turned_photo_is_shown_upright(page, choose):
     scene = rig.scene(True)
     choose(page, scene)
