@@ -18,6 +18,10 @@ def filled(pattern):
         ("{label}/img_{number}.png", "{label}/mask_{number}.png"),
         ("{label}/{number}.jpg", "{label}/{number}-seg.jpg"),
         ("{label}/{number}.jpg", "{label}/masks/{number}.png"),
+        ("{label}/{number}.jpg", "{label}/{number}.png"),
+        ("{label}/{label}{number}/image.jpg", "{label}/{label}{number}/mask.png"),
+        ("{label}/{label}{number}/{number}.jpg", "{label}/{label}{number}/Mask.png"),
+        ("{label}/{label}{number}/photo.png", "{label}/{label}{number}/outline.png"),
         ("{label}/images/{number}.png", "{label}/masks/{number}.png"),
         ("{label}/scans/{number}.png", "{label}/Ground truth/{number}_outline.png"),
         ("images/{label}/{number}.png", "annotations/{label}/{number}.png"),
@@ -41,6 +45,8 @@ def test_masks_go_with_their_images(tmp_path, image, mask, level):
     [
         ["mask/1.png", "plain/1.png"],
         ["with_masks/1.png", "without/1.png"],
+        ["ill/1.jpg", "ill/1.png", "normal/1.jpg", "normal/1.png"],
+        ["ill/p1/left.png", "ill/p1/right.png", "normal/p2/left.png", "normal/p2/right.png"],
         ["ill/1.png", "ill/1_left.png", "normal/1.png", "normal/1_left.png"],
     ],
 )
@@ -86,3 +92,11 @@ def test_a_folder_with_a_table_and_no_classes(tmp_path, monkeypatch):
     assert names_in(pfdp.read_labelled("."), tmp_path) == pairs
     named = table(tmp_path, "image_file,mask_file,label", "1.png,1.png,ill", "2.png,2.png,normal")
     assert names_in(pfdp.read_labelled(named), tmp_path) == pairs
+
+
+def test_a_folders_one_mask_goes_with_none_of_its_several_images(tmp_path):
+    photos(tmp_path, "ill/p1/1.png", "ill/p1/2.png", "normal/p2/3.png")
+    drawings(tmp_path, "ill/p1/mask.png", "normal/p2/mask.png")
+    data = pfdp.read_labelled(tmp_path)
+    assert names_in(data, tmp_path) == ["ill/p1/1.png", "ill/p1/2.png", ("normal/p2/3.png", "normal/p2/mask.png")]
+    assert data.notes[1].startswith("1 of the masks are left out")

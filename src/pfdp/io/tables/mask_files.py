@@ -1,7 +1,8 @@
 """Tells the masks in a folder from its images, and finds the image that each one outlines.
 
 A mask is named after its image, and something marks it out: a folder, as in `masks/1.png`, or a few more words, as in
-`1_seg.png`. The files that share a mark are judged together.
+`1_seg.png`. The files that share a mark are judged together. Where nothing is so marked, a mask may still lie beside
+its image: as `1.png` beside `1.jpg`, or as `mask.png` in a patient's folder.
 """
 
 import os
@@ -93,7 +94,43 @@ def masks_among(paths: Iterable[str], root: str | os.PathLike[str]) -> FoundMask
         if is_worth_a_look and _are_masks(mark, family, files):
             for file in family:
                 marks_of[file].add(mark)
-    return _paired([file for file in files if file not in marks_of], marks_of) if marks_of else FoundMasks()
+    if not marks_of:
+        return _beside_their_images(files)
+    return _paired([file for file in files if file not in marks_of], marks_of)
+
+
+def _beside_their_images(files: Sequence[_File]) -> FoundMasks:
+    """Files are judged together if they have one name in many folders, or one extension where a name has two."""
+    families: dict[_Words | str, list[str]] = defaultdict(list)
+    #: The files among which each one's image would be.
+    company: dict[tuple[_Words | str, str], list[str]] = {}
+    in_folder: dict[str, list[str]] = defaultdict(list)
+    with_stem: dict[str, list[str]] = defaultdict(list)
+    for file in files:
+        in_folder[os.path.dirname(file.path)].append(file.path)
+        with_stem[os.path.splitext(file.path)[0]].append(file.path)
+    for file in files:
+        stem, extension = os.path.splitext(file.path)
+        kind: _Words | str
+        if len(with_stem[stem]) > 1:
+            kind, near = extension.lower(), with_stem[stem]
+        else:
+            kind, near = file.name, in_folder[os.path.dirname(file.path)]
+        if len(near) > 1 and (isinstance(kind, str) or (kind and all(map(str.isalpha, kind)))):
+            families[kind].append(file.path)
+            company[kind, file.path] = near
+
+    near_masks: list[dict[str, list[str]]] = []
+    for kind, family in families.items():
+        if kind == (MASK,) or len(family) >= max(_LEAST_SHARE * len(files), 2):
+            others = {path: [other for other in company[kind, path] if other != path] for path in family}
+            if kind == (MASK,) or _are_drawings_of(family, [paths[0] for paths in others.values()]):
+                near_masks.append(others)
+
+    masks = {mask for family in near_masks for mask in family}
+    if len(near_masks) != 1:
+        return _of_several_kinds(masks) if masks else FoundMasks()
+    return _found(masks, {near[0]: mask for mask, near in near_masks[0].items() if len(near) == 1}, len(files))
 
 
 def _described(path: str, root: str | os.PathLike[str]) -> _File:
@@ -107,10 +144,11 @@ def _are_masks(mark: _Mark, family: set[_File], files: Sequence[_File]) -> bool:
     namesakes = [file.path for file in files if file.name in names and file not in family]
     if not namesakes:
         return False
-    if mark in _SURE_MARKS:
-        return True
-    drawn = all(map(_is_drawing, _sample(sorted(file.path for file in family))))
-    return drawn and not all(map(_is_drawing, _sample(namesakes)))
+    return mark in _SURE_MARKS or _are_drawings_of([file.path for file in family], namesakes)
+
+
+def _are_drawings_of(paths: Sequence[str], images: Sequence[str]) -> bool:
+    return all(map(_is_drawing, _sample(sorted(paths)))) and not all(map(_is_drawing, _sample(images)))
 
 
 def _sample(paths: Sequence[str]) -> Sequence[str]:
@@ -146,14 +184,22 @@ def _paired(images: Sequence[_File], marks_of: dict[_File, set[_Mark]]) -> Found
 
     files = {mask.path for mask in marks_of}
     if any(marks_of[mask] != marks_of[masks[0]] for masks in masks_of.values() for mask in masks):
-        # One kind may outline the disease itself, and so give the answer away.
-        note = f"{len(files)} masks of several kinds are left out; a table's column 'mask' chooses among them"
-        return FoundMasks(files, notes=[note])
+        return _of_several_kinds(files)
+    return _found(files, {image: masks[0].path for image, masks in masks_of.items()}, len(images) + len(files))
 
-    notes = [f"masks go with {len(masks_of)} of the {len(images)} images, by their names"] if masks_of else []
-    if unused := len(files) - len(masks_of):
+
+def _of_several_kinds(masks: set[str]) -> FoundMasks:
+    """None is used: one kind may outline the disease itself, and so give the answer away."""
+    note = f"{len(masks)} masks of several kinds are left out; a table's column 'mask' chooses among them"
+    return FoundMasks(masks, notes=[note])
+
+
+def _found(masks: set[str], of_image: dict[str, str], file_count: int) -> FoundMasks:
+    images = file_count - len(masks)
+    notes = [f"masks go with {len(of_image)} of the {images} images, by their names"] if of_image else []
+    if unused := len(masks) - len(of_image):
         notes.append(f"{unused} of the masks are left out, as they are not the first mask of any one image")
-    return FoundMasks(files, {image: masks[0].path for image, masks in masks_of.items()}, notes)
+    return FoundMasks(masks, of_image, notes)
 
 
 class _ImageFinder:
