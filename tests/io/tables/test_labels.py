@@ -37,6 +37,12 @@ def test_several_findings_are_no_class_until_they_are_given_one(read):
     assert read("label", rows, relabel={"No Finding": "normal", "*": "ill"}) == ["ill", "ill", "ill", "normal"]
 
 
+def test_a_programs_list_of_findings_is_no_class(read):
+    with pytest.raises(pfdp.TableError, match=r"row 3: .*several findings"):
+        read("label", ["['A']", "\"['A', 'B']\""])
+    assert read("label", ['"[0, 5]"', '"[6, 9]"']) == ["[0, 5]", "[6, 9]"]
+
+
 def test_minus_one_is_uncertain_only_beside_zero_and_one(read):
     rows = ["1.0", "-1.0", "0.0"]
     with pytest.raises(pfdp.TableError, match=r"row 3: .*uncertain.*--relabel"):

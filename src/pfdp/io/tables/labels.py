@@ -20,6 +20,8 @@ _UNCERTAIN = "-1"
 _WHOLE_NUMBER_AS_FLOAT = re.compile(r"^(-?\d+)[.,]0+$")
 _SPREADSHEET_ERROR = re.compile(r"#(ref!|value!|div/0!|name\?|num!|null!)")
 _BETWEEN_FINDINGS = re.compile(r"[|;,+&/]")
+#: A program writes a list of findings as ['A', 'B'].
+_STARTS_OF_LIST = ("['", '["')
 
 
 def labels_in(table: Table, column: str, relabel: Mapping[str, str | None] | None = None) -> list[str | None]:
@@ -93,7 +95,7 @@ def _fault_of(label: str, classes: set[str]) -> str | None:
             "or give them a class with --relabel=-1=0 or --relabel=-1=1 (--relabel=-1=-1 keeps three classes)"
         )
     findings = {finding.strip() for finding in _BETWEEN_FINDINGS.split(name)} - {""}
-    if len(findings) > 1 and (FINDINGS_JOINED_BY in name or findings <= classes):
+    if len(findings) > 1 and (FINDINGS_JOINED_BY in name or name.startswith(_STARTS_OF_LIST) or findings <= classes):
         return (
             "names several findings, but a case has one class; give each such label a class, as in --relabel 'A|B=A', "
             "or keep the labels you want and leave out the rest, as in --relabel A=A --relabel B=B --relabel '*='"
