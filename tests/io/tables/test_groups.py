@@ -91,3 +91,31 @@ def test_the_groups_and_their_source_reach_the_data(tmp_path):
     for option in ("group", "site"):
         with pytest.raises(pfdp.TableError, match=f"no column 'ward'.*--{option}"):
             pfdp.read_labelled(listed, **{"group": "none", option: "ward"})
+
+
+def study(folder, first, values, second="patient_id"):
+    """Twelve patients, with two rows each."""
+    rows = (f"{value},P{row // 2},{row // 2 % 2}" for row, value in enumerate(values))
+    return read_table(table(folder, f"{first},{second},label", *rows), ["label"])
+
+
+@pytest.mark.parametrize("second", ["patient_id", "study_id"])
+@pytest.mark.parametrize(
+    ("first", "values"), [("group", "AB" * 12), ("group", "A" * 12 + "B" * 12), ("pid", range(24))]
+)
+def test_an_arm_or_a_pictures_number_does_not_overrule_the_patients(tmp_path, first, values, second):
+    with pytest.raises(pfdp.TableError, match=f"--group '{second}'"):
+        groups_in(study(tmp_path, first, values, second))
+
+
+def test_groups_that_join_a_few_patients_are_used(tmp_path):
+    families = [f"F{row // 4}" for row in range(24)]
+    assert groups_in(study(tmp_path, "group", families)) == families
+
+
+def test_a_column_called_group_may_hold_the_labels_or_the_sites(tmp_path):
+    rows = (f"{'flu' if number % 2 else 'control'},P{number},{number % 3 == 0}" for number in range(12))
+    listed = table(tmp_path, "group,patient_id,label", *rows)
+    patients = [f"P{number}" for number in range(12)]
+    for cohort in (pfdp.read_cohort(listed, "group"), pfdp.read_cohort(listed, site="group")):
+        assert [patient.name for patient in cohort.patients] == patients

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pfdp.errors import TableError
 from pfdp.io.tables.cells import MISSING, plain_number, spelled_alike
-from pfdp.io.tables.identifiers import is_repeating_identifier
+from pfdp.io.tables.identifiers import has_many_values, is_repeating_identifier
 from pfdp.io.tables.table import GROUP, LABEL, MASK, PATH, QUALITY, Table, key
 
 #: As the group, it says that each row is a patient by itself.
@@ -17,6 +17,9 @@ _ID = "id|identifier|no|nr|num|number|code|name|ref|#"
 _COLUMN_NAMES = (GROUP, f"pid|mrn|({PERSON})({_ID})?|({_ID})({PERSON})|(group|pat|pt|subj)({_ID})")
 #: One patient may be several cases, so this name serves only where nothing else repeats.
 _NAME_OF_CASE = re.compile(f"case({_ID})")
+#: These may name other things too: the arm of a study, and the number of a picture.
+_NAME_OF_ARM = re.compile(f"{GROUP}({_ID})?")
+_NAME_OF_PICTURE = "pid"
 _SPACES_AND_STOPS = re.compile(r"[ _.:'-]")
 #: A title that calls its column an identifier, of whatever thing: "lesion_id", "ID visite" or "StudyID".
 _TITLE_OF_ID = re.compile(r"(?i:(^|[\W_])(id|uu?id|identifier)($|[\W_]))|[a-z](ID|Id|UID)$")
@@ -45,9 +48,10 @@ def group_column(
 
     taken = [label, *taken]
     column = named_group_column(table, taken)
-    is_unsure = column is None or (_names_cases(column) and not _repeats(table.columns[column]))
-    if is_unsure:
-        free = [name for name in _free_columns(table, taken) if name not in (PATH, LABEL, MASK, QUALITY)]
+    if column is not None:
+        _require_no_rival(table, column, taken)
+    if column is None or _is_doubtful(column, table.columns[column]):
+        free = [name for name in _free_columns(table, taken) if name not in (column, PATH, LABEL, MASK, QUALITY)]
         _require_no_identifier(table, free, label)
     return column
 
@@ -93,7 +97,7 @@ def sites_in(table: Table, site: str | None) -> list[str] | None:
 
 
 def _free_columns(table: Table, taken: Collection[str | None]) -> list[str]:
-    others = {key(name) for name in taken if name} - {GROUP}
+    others = {key(name) for name in taken if name}
     filled = [name for name, cells in table.columns.items() if any(cells) or name in table.bare_formulas]
     return [name for name in filled if name not in others]
 
@@ -105,6 +109,32 @@ def _repeats(cells: list[str]) -> bool:
 
 def _names_cases(name: str) -> bool:
     return bool(_NAME_OF_CASE.fullmatch(_bare_name(name)))
+
+
+def _is_doubtful(name: str, cells: list[str]) -> bool:
+    """Whether its cells are those of the other thing that its name may mean."""
+    if _NAME_OF_ARM.fullmatch(_bare_name(name)):
+        return not has_many_values(cells)
+    return (_names_cases(name) or _bare_name(name) == _NAME_OF_PICTURE) and not _repeats(cells)
+
+
+def _require_no_rival(table: Table, column: str, taken: Collection[str | None]) -> None:
+    """A name with two meanings does not overrule another column of patients that disagrees with it."""
+    if not (_NAME_OF_ARM.fullmatch(_bare_name(column)) or _bare_name(column) == _NAME_OF_PICTURE):
+        return
+    rival = named_group_column(table, [*taken, column])
+    if rival is None or _names_cases(rival):
+        return
+    cells = table.columns[column]
+    rows = zip(map(key, cells), map(key, table.columns[rival]), strict=True)
+    pairs = {(own, other) for own, other in rows if other not in MISSING}
+    splits_patients = len(pairs) > len({other for _, other in pairs})
+    joins_patients = len(pairs) > len({own for own, _ in pairs})
+    if splits_patients or (joins_patients and not has_many_values(cells)):
+        raise TableError(
+            f"{table.path}: either {column!r} or {rival!r} could be the patient's column, and they disagree; "
+            f"add --group {rival!r} or --group {column!r}"
+        )
 
 
 def _bare_name(name: str) -> str:
