@@ -16,10 +16,10 @@ _IR_VERSION = 10
 
 def exported(classifier: Any, inputs: int) -> Exported:
     """A scikit-learn classifier or pipeline."""
-    from skl2onnx import to_onnx
-
     example = np.zeros((1, inputs), np.float32)
     with warnings.catch_warnings(action="ignore"):
+        from skl2onnx import to_onnx  # its import warns too
+
         # Without "zipmap" the probabilities are a table, not a dictionary for each row.
         model = to_onnx(classifier, example, name="pfdp", options={"zipmap": False}, target_opset=OPSETS)
     return Exported(graph_bytes(model))
