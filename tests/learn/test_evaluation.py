@@ -72,5 +72,11 @@ def test_a_model_is_tested_as_it_is(throats):
 
 def test_too_few_groups():
     data = Labelled([flesh(seed) for seed in range(4)], ["normal", "normal", "ill", "ill"], list("abcc"))
-    with pytest.raises(ValueError, match="'ill' has usable cases in only 1 groups"):
+    with pytest.raises(ValueError, match="'ill' has usable cases in only 1 group,"):
+        evaluate(ThroatClassifier(finder=False), data)
+
+
+def test_a_class_that_is_lost_among_refusals_says_so():
+    data = Labelled([flesh(0), flesh(1), b"junk", b"more junk", b"junk again"], ["normal"] * 2 + ["ill"] * 3)
+    with pytest.raises(ValueError, match=r"no image of class 'ill'.*Most cases were refused: 3 of 5"):
         evaluate(ThroatClassifier(finder=False), data)

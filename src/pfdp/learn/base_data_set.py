@@ -153,7 +153,7 @@ class DataSet(ABC):
         for place, name in enumerate(classes):
             if place not in truth[self.usable]:
                 cause = self.refusals[truth.tolist().index(place)].problem
-                raise ValueError(f"no image of class {name!r} can be used: {cause}")
+                raise self._error(f"no image of class {name!r} can be used: {cause}")
             if place not in truth[self.training_rows]:
                 raise ValueError(f"every case of class {name!r} is in the test split, or shares a group with it")
 
@@ -163,5 +163,8 @@ class DataSet(ABC):
         try:
             return in_rows(required_folds(truth[rows], self.groups[rows], count, seed, classes), rows)
         except ValueError as error:
-            remarks = Refusals(self.refusals.values()).remarks(len(self.labels))
-            raise ValueError(". ".join([str(error), *remarks])) from None
+            raise self._error(str(error)) from None
+
+    def _error(self, message: str) -> ValueError:
+        """It adds that most cases were refused, if they were."""
+        return ValueError(". ".join([message, *Refusals(self.refusals.values()).remarks(len(self.labels))]))

@@ -45,7 +45,7 @@ def required_folds(truth: Array, groups: Array, folds: int, seed: int, classes: 
     if not splits:
         smallest = classes[int(np.argmin(counts))]
         raise ValueError(
-            f"class {smallest!r} has usable cases in only {min(counts)} groups, too few to "
+            f"class {smallest!r} has usable cases in only {_groups(min(counts))}, too few to "
             "cross-validate; a patient's images and near-copies count as one group"
         )
     return splits
@@ -63,7 +63,7 @@ def size_cautions(truth: Array, groups: Array, classes: Sequence[str]) -> list[s
         return []
     smallest = classes[int(np.argmin(counts))]
     return [
-        f"The figures will not carry over to new cases: class {smallest!r} has only {min(counts)} groups, "
+        f"The figures will not carry over to new cases: class {smallest!r} has only {_groups(min(counts))}, "
         f"and it takes at least {LEAST_GROUPS} to validate a model."
     ]
 
@@ -89,3 +89,7 @@ def out_of_fold[R](judge: Judge[R], shuffles: Sequence[Folds], progress: Progres
     if len(shuffles) > 1:
         method += f", mean of {len(shuffles)} shuffles"
     return runs, method
+
+
+def _groups(count: int) -> str:
+    return "1 group" if count == 1 else f"{count} groups"
