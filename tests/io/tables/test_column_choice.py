@@ -128,3 +128,15 @@ def test_the_separator_tells_what_a_comma_is(read):
     for table, separator in [({}, ";"), ({}, "\t"), ({"temp": ["37,5", "38", "39"]}, ",")]:
         with pytest.raises(pfdp.TableError, match="decimal or a thousands mark"):
             read({"wbc": counts, **table}, separator)
+
+
+@pytest.mark.parametrize(("title", "people"), [("who", NAMES[:12]), ("record_id", range(12))])
+def test_one_persons_rows_do_not_make_a_note_common(read, title, people):
+    columns = {
+        title: np.repeat(people, 6),
+        "memo": ["in debt"] * 6 + ["fine"] * 66,
+        "ward": ["north"] * 36 + ["south"] * 36,
+    }
+    cohort = read(columns, group="none")
+    assert (list(cohort.kinds), "--columns" in cohort.left_out["memo"]) == (["ward"], True)
+    assert list(read(columns, group="none", ignore=title).kinds) == ["ward"]

@@ -9,10 +9,11 @@ import numpy as np
 from pfdp.errors import TableError
 from pfdp.io.tables import cells, privacy
 from pfdp.io.tables.cells import ColumnKind
-from pfdp.io.tables.columns import Exclusion, exclusion_of
+from pfdp.io.tables.columns import Exclusion, exclusion_of, is_title_of_identifier, may_name_people
 from pfdp.io.tables.extremes import codes_among
+from pfdp.io.tables.identifiers import is_repeating_identifier
 from pfdp.io.tables.patient_rows import Cases, values_in
-from pfdp.io.tables.table import Table
+from pfdp.io.tables.table import Table, key
 
 #: A table of fewer patients has no room for two categories that may be kept, and is too small to fit on.
 _LEAST_PATIENTS_TO_TELL = 2 * privacy.LEAST_PATIENTS
@@ -26,6 +27,7 @@ class Choice(NamedTuple):
 def found_columns(table: Table, candidates: Sequence[str], cases: Cases, *, has_frames: bool) -> Choice:
     """Of the `candidates`, those whose cells look like clinical data."""
     choice = Choice([], {})
+    bearers = _possible_people(table) if len(set(cases.people)) == len(table) else []
     for name in candidates:
         texts = table.rough_column(name)
         why = exclusion_of(name, texts, cases.rows.values())
@@ -38,6 +40,8 @@ def found_columns(table: Table, candidates: Sequence[str], cases: Cases, *, has_
             why = Exclusion.PER_ROW
         if why is None and _is_private(texts, cases):
             why = Exclusion.PRIVATE
+        if why is None and any(_is_common_only_by_rows(texts, people) for people in bearers):
+            why = Exclusion.FEW_BEARERS
 
         if why is None:
             choice.used.append(name)
@@ -93,3 +97,21 @@ def _is_private(texts: Sequence[str], cases: Cases) -> bool:
     if cells.kind_of(texts) is not ColumnKind.CATEGORY or len(set(cases.people)) < _LEAST_PATIENTS_TO_TELL:
         return False
     return not privacy.shared_values(map(cells.meaning, texts), cases.people)
+
+
+def _possible_people(table: Table) -> list[list[str]]:
+    """The columns that may say which rows are one person's, where each row is taken for a patient."""
+    return [
+        [key(text) for text in texts]
+        for name, texts in table.columns.items()
+        if may_name_people(texts)
+        or (is_title_of_identifier(name) and is_repeating_identifier(texts, None, named_so=True))
+    ]
+
+
+def _is_common_only_by_rows(texts: Sequence[str], people: Sequence[str]) -> bool:
+    """Whether a model would keep a category that is one person's note, repeated on each of their rows."""
+    if cells.kind_of(texts) is not ColumnKind.CATEGORY:
+        return False
+    values = [cells.meaning(text) for text in texts]
+    return not set(privacy.shared_values(values, range(len(values)))) <= set(privacy.shared_values(values, people))

@@ -53,6 +53,7 @@ class Exclusion(Enum):
     IDENTIFIER = "it identifies rows"
     FREE_TEXT = "it is free text"
     NAMES = "its values may name people; if they are categories, list it in --columns"
+    FEW_BEARERS = "it may hold one person's note on several rows; if its values are categories, list it in --columns"
     PRIVATE = privacy.FEW_SHARE_ITS_VALUES
     #: The user has to settle this one.
     UNCLEAR = "may be a measurement or an identifier"
