@@ -178,7 +178,7 @@ def read_for_model(
 ) -> DataSet:
     """The data as a fitted model takes it."""
     if isinstance(model, PatientModel):
-        return PatientSet(as_cohort(data, label, **model.reading_options(**options)), workers, for_fitting=False)
+        return PatientSet(as_cohort(data, label, **model.reading_options(data, **options)), workers, for_fitting=False)
     assert isinstance(model, Model)
     prepare = model.prepare
     labelled = as_labelled(data, label, **options)

@@ -233,3 +233,8 @@ def test_a_folder_gives_frames_by_patient(tmp_path):
     assert ([len(one.frames) for one in cohort.patients], cohort.labels) == ([2, 1, 1, 1], ["no", "no", "flu", "flu"])
     with pytest.raises(ValueError, match="give a table"):
         pfdp.read_cohort(tmp_path, columns=["age"])
+
+
+def test_labels_in_a_column_called_group_are_no_patients_in_screening(read):
+    cohort = read("group,temp", "control,37", "flu,39", "control,36", label="group")
+    assert (len(cohort.patients), cohort.key_columns) == (3, {"group": "none"})

@@ -217,3 +217,17 @@ def test_visits_stay_in_one_fold(tmp_path):
     split = evaluate(recipe.set_params(visit=None), table, folds=3, repeats=1, group="none").summary
     assert (together["cases"], together["groups"]) == (320, 80)
     assert together["auroc"] < 0.65 < 0.8 < split["auroc"]
+
+
+def test_a_model_is_tested_by_the_columns_of_its_fit_where_a_table_has_them(tmp_path):
+    temperatures = [f"{37 + row % 2 + row % 7 / 10:.1f}" for row in range(40)]
+    rows = [f"R{row // 2},{row % 2},{LABELS[row]},{temperatures[row]}" for row in range(40)]
+    (own := tmp_path / "own.csv").write_text("\n".join(["record,day,label,temp", *rows]))
+    recipe = InfluenzaClassifier(inner_folds=2, visit="day")
+    recipe.fit_data(own, "label", group="record")
+    summary = evaluate(recipe.model_, own).summary
+    assert (summary["cases"], summary["groups"]) == (40, 20)
+    assert evaluate(recipe.model_, own, group="none").summary["groups"] == 40
+
+    (other := tmp_path / "other.csv").write_text("label,temp\nno,37.1\nyes,38.4\nno,37.3\n")
+    assert evaluate(recipe.model_, other).summary["confusion"] == [[2, 0], [0, 1]]

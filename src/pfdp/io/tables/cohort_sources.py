@@ -84,7 +84,7 @@ def fields_of_table(data: str | os.PathLike[str], label: str, wishes: Wishes, op
         "sites": _of_each_case(table, cases, key(site or ""), sites_in(table, site)),
         "held_out": _of_each_case(table, cases, "split", held_out_rows(table, options.get("splits"), paths)),
         "grouping": roles.grouping,
-        "key_columns": _key_columns(roles, wishes, options),
+        "key_columns": _key_columns(table, roles, wishes, options),
         "notes": notes,
     }
 
@@ -133,8 +133,10 @@ def _of_each_case[Value](
     return [agreed_value(table, name, rows, column, values, is_text=True) for name, rows in cases.rows.items()]
 
 
-def _key_columns(roles: _Roles, wishes: Wishes, options: DataOptions) -> dict[str, str]:
-    group = roles.group or (NO_GROUPS if options.get("group") else None)
+def _key_columns(table: Table, roles: _Roles, wishes: Wishes, options: DataOptions) -> dict[str, str]:
+    # A column `group` that holds the labels or the sites must not become the patient in screening.
+    was_passed_over = options.get("group") or any(table.columns.get(GROUP, []))
+    group = roles.group or (NO_GROUPS if was_passed_over else None)
     found = {GROUP: group, VISIT: key(wishes.visit or ""), PATH: roles.path}
     return {role: name for role, name in found.items() if name}
 

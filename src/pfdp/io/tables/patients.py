@@ -117,6 +117,14 @@ def portable_case(case: Source | Patient) -> Any:
     return portable(case)
 
 
+def known_key_columns(
+    data: str | os.PathLike[str], kinds: Iterable[str], key_columns: Mapping[str, str], encoding: str | None
+) -> dict[str, str]:
+    """Those of a fit's `key_columns` that this table has too."""
+    table = read_table(data, [PATH, GROUP, *kinds, *key_columns.values()], encoding)
+    return {role: name for role, name in key_columns.items() if name in table.columns}
+
+
 def read_patients(
     data: str | os.PathLike[str],
     kinds: Mapping[str, str],

@@ -16,9 +16,10 @@ from pfdp.errors import ImageError, Unusable
 from pfdp.io.images.photo import Photo
 from pfdp.io.images.reading import name_of
 from pfdp.io.images.shots import shot_again
+from pfdp.io.tables.groups import NO_GROUPS
 from pfdp.io.tables.options import DataOptions, ListingOptions
-from pfdp.io.tables.patients import VISIT, Patient, portable_case, read_patients
-from pfdp.io.tables.table import is_table
+from pfdp.io.tables.patients import VISIT, Patient, known_key_columns, portable_case, read_patients
+from pfdp.io.tables.table import GROUP, is_table, key
 from pfdp.models.base import ScreeningModel
 from pfdp.models.choice import Choice
 from pfdp.models.file import PATIENTS
@@ -99,14 +100,18 @@ class PatientModel(ScreeningModel[PatientResult]):
         """Each clinical column's kind, by its name."""
         return {column.name: column.kind for column in self.clinical_columns}
 
-    def reading_options(self, **options: Unpack[DataOptions]) -> dict[str, Any]:
-        """The keywords with which `read_cohort` reads a table to test this model on."""
-        return {
-            "kinds": self.kinds,
-            "frames": self.chooser is not None,
-            "visit": self.key_columns.get(VISIT),
-            **options,
-        }
+    def reading_options(self, data: object, **options: Unpack[DataOptions]) -> dict[str, Any]:
+        """The keywords with which `read_cohort` reads this data to test this model on.
+
+        The fit's columns of patients, visits and frames serve again, where a table has them and no option names others.
+        """
+        known = {}
+        if isinstance(data, str | os.PathLike) and is_table(data):
+            known = known_key_columns(data, self.kinds, self.key_columns, options.get("encoding"))
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        if key(given.get(GROUP, "")) == NO_GROUPS:
+            known.pop(VISIT, None)
+        return {"kinds": self.kinds, "frames": self.chooser is not None, **known, **given}
 
     def _patients(
         self,
