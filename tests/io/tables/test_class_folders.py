@@ -91,3 +91,15 @@ def test_a_table_agrees_with_its_folders_however_it_spells_them(tmp_path):
     table(tmp_path, "path,label", "0/a.jpg,1.0", "1/c.jpg,0.0", name="labels.csv")
     with pytest.raises(pfdp.TableError, match="unlike its folder"):
         pfdp.read_labelled(tmp_path)
+
+
+def test_a_table_of_another_name_is_to_be_given_itself(tmp_path):
+    touch(tmp_path, "part_1/1.jpg", "part_2/2.jpg", "metadata.csv")
+    with pytest.raises(ValueError, match=r"no table called labels\.csv; give another table's own path"):
+        pfdp.read_labelled(tmp_path, "dx")
+
+
+def test_folders_that_are_all_splits_say_so(tmp_path):
+    touch(tmp_path, "train_ill/1.jpg", "train_normal/2.jpg", "test_ill/3.jpg", "test_normal/4.jpg")
+    with pytest.raises(ValueError, match="is in none, since its folder's name is that of a split"):
+        pfdp.read_labelled(tmp_path)

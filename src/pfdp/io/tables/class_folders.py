@@ -101,7 +101,8 @@ def _filed_images(paths: Sequence[str], folder: Path) -> tuple[dict[str, Place],
     for path in unlabelled:
         # A competition's test part comes without its classes.
         if not labelled_parts or places[path].part is None or places[path].part in labelled_parts:
-            raise _no_classes(folder, f"{path} is in none")
+            why = "" if places[path].part is None else ", since its folder's name is that of a split"
+            raise _no_classes(folder, f"{path} is in none{why}")
     if not places:
         raise _no_classes(folder, "it has no images")
 

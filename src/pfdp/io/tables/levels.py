@@ -42,7 +42,10 @@ def names_at(option: str, levels: Sequence[Folders], paths: Sequence[str], flag:
     """For each image, its folders at the levels that an option names."""
     depths = levels_named(option)
     if not depths:
-        raise ValueError(f"{flag} names {option!r}, but there is no table; folder1, folder2 and so on name the levels")
+        raise ValueError(
+            f"{flag} names {option!r}, but there is no table called labels.csv; give another table's own path, "
+            "or name a level of folders as folder1, folder2 and so on"
+        )
     for folders, path in zip(levels, paths, strict=True):
         if len(folders) <= max(depths):
             raise ValueError(f"{flag} names {option}, but {path} does not lie that deep")
