@@ -12,6 +12,11 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Some mirrors of the model hub ask for a timeout of decades. Its client overflows on any of over 24 days.
+DAY_IN_SECONDS = 86_400
+if int(os.environ.get("HF_HUB_ETAG_TIMEOUT", "0")) > DAY_IN_SECONDS:
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = str(DAY_IN_SECONDS)
+
 
 @pytest.fixture(params=isa.available)
 def build(request, monkeypatch):

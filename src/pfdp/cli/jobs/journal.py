@@ -20,6 +20,8 @@ type Stamp = list[Any]
 JOURNAL = "results.journal"
 #: The most work that a kill loses, in seconds. A flush for every outcome would slow a job of small photos.
 _FLUSH_INTERVAL = 0.5
+#: And in bytes, which is about ten outcomes. It bounds the loss of a job that is killed while it waits for a file.
+_BUFFER_SIZE = 8192
 #: Far more than a header holds. It keeps a stray file from being read whole.
 _LONGEST_HEADER = 1000
 
@@ -93,7 +95,7 @@ def open_journal(folder: Path, identity: str, *, resume: bool, restart: bool) ->
             f"{folder} keeps the results of an interrupted job; add --resume to finish it, or --restart to start again"
         )
     try:
-        with io.BufferedRandom(NamedFile(path, "r+" if earlier_header else "w+", known_as=path)) as file:
+        with io.BufferedRandom(NamedFile(path, "r+" if earlier_header else "w+", known_as=path), _BUFFER_SIZE) as file:
             if earlier_header:
                 file.seek(len(header))
             else:
