@@ -89,7 +89,8 @@ cdef int screen_photo(
     if not search and upright_rgb and photo.rows == screening.rows and photo.cols == screening.cols:
         return judge_prepared(model, photo.pixels, framing, verdict, counts)
     cdef Scratch scratch = Scratch(NULL, False)
-    cdef uint8_t* pixels = <uint8_t*>take(&scratch, max(3 * screening.rows * screening.cols, SCREENING_LEAST_BLOCK))
+    cdef Py_ssize_t least = SCREENING_LEAST_BLOCK if HAS_GLIBC else 0
+    cdef uint8_t* pixels = <uint8_t*>take(&scratch, max(3 * screening.rows * screening.cols, least))
     cdef View prepared = rgb_view(pixels, screening.rows, screening.cols)
     if search:
         scratch.failed = scratch.failed or prepare_photo(model, &screening.finder, photo, framing, prepared)

@@ -28,6 +28,12 @@ static inline double seconds(void) {
     return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
+#ifdef __GLIBC__
+#define HAS_GLIBC 1
+#else
+#define HAS_GLIBC 0
+#endif
+
 /* Faulting in a large plane one small page at a time costs as much as filtering it. */
 static inline void prefer_huge_pages(char *block, size_t size) {
 #ifdef MADV_HUGEPAGE

@@ -2,6 +2,7 @@
 # Uses: nothing.
 
 cdef extern from "system.h" nogil:
+    bint HAS_GLIBC
     Py_ssize_t shared_read(Py_ssize_t* address)
     void shared_write(Py_ssize_t* address, Py_ssize_t value)
     Py_ssize_t shared_add(Py_ssize_t* address, Py_ssize_t value)
