@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 import pfdp
-from benchmarks import gil, inputs
+from benchmarks import inputs
 from pfdp.io.images.folders import image_paths
 
 SIDEWAYS = Image.Exif()
@@ -70,7 +70,4 @@ def test_threads(race, contender, tmp_path):
         paths.append(str(tmp_path / f"{number}.jpg"))
         Image.fromarray(photo).save(paths[-1], quality=90)
     contenders = {"pfdp": lambda: model.screen(paths, workers=1), "two threads": lambda: model.screen(paths, workers=2)}
-    notes = {}
-    if contender == "pfdp" and gil.CAN_MEASURE:
-        notes["aside"] = f"the GIL is held for {gil.seconds_held(contenders['pfdp']) / len(paths) * 1e6:.0f} µs each"
-    race(f"File to verdict: {len(paths)} JPEGs of 256x256", contenders, **notes)
+    race(f"File to verdict: {len(paths)} JPEGs of 256x256", contenders)

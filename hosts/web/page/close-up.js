@@ -34,6 +34,10 @@ export function closeUp(frame, box) {
   const target = new Int32Array(pixels.data.buffer);
   for (let row = 0; row < rows; row++) {
     const start = (y + row * step) * frame.width + x;
+    if (step === 1) {
+      target.set(source.subarray(start, start + cols), row * cols);
+      continue;
+    }
     for (let col = 0; col < cols; col++) {
       target[row * cols + col] = source[start + col * step];
     }
