@@ -101,10 +101,8 @@ class PatientModel(ScreeningModel[PatientResult]):
         return {column.name: column.kind for column in self.clinical_columns}
 
     def reading_options(self, data: object, **options: Unpack[DataOptions]) -> dict[str, Any]:
-        """The keywords with which `read_cohort` reads this data to test this model on.
-
-        The fit's columns of patients, visits and frames serve again, where a table has them and no option names others.
-        """
+        """The keywords with which `read_cohort` reads this data to test this model on."""
+        # The fit's columns of patients, visits and frames serve again, where a table has them and no option differs.
         known = {}
         if isinstance(data, str | os.PathLike) and is_table(data):
             known = known_key_columns(data, self.kinds, self.key_columns, options.get("encoding"))
